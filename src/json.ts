@@ -1,0 +1,37 @@
+import { createRequire } from "node:module";
+import { FindgateError } from "./errors.js";
+import { positionAt } from "./text.js";
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** `JSON.parse`, with an error that names the file, line and column. */
+export function parseJson(text: string, fileName: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    const { offset, problem } = findSyntaxError(text);
+    const { line, column } = positionAt(text, offset);
+    const message = `${fileName}:${line}:${column}: not valid JSON (${problem}). Correct it there, or save the file again.`;
+    throw new FindgateError("input", "invalid-json", message, { cause });
+  }
+}
+
+/** V8's own message often has no position, and quotes the text, which may hold a secret. */
+export function findSyntaxError(text: string): { offset: number; problem: string } {
+  // Loaded here, so that valid input never pays for it.
+  const jsonc: typeof import("jsonc-parser") = createRequire(import.meta.url)("jsonc-parser");
+  let found = { offset: 0, problem: "nested too deeply" };
+  try {
+    const onError = (code: number, offset: number): never => {
+      const words = jsonc.printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
+      found = { offset, problem: offset >= text.length ? "it ends too early" : words.toLowerCase() };
+      throw found;
+    };
+    jsonc.visit(text, { onError }, { disallowComments: true });
+  } catch {
+    // Throwing is the only way to stop the visitor at the first error.
+  }
+  return found;
+}
