@@ -1,0 +1,94 @@
+import { readdir } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { errnoOf } from "../errors.js";
+import { fileError, MIB, readInputFile } from "../files.js";
+import { isRecord, parseJson } from "../json.js";
+import { decodeText } from "../text.js";
+import { PolicyError } from "./errors.js";
+
+export const SCHEMA_FILE = "findgate.cedarschema";
+
+/** The most text, as UTF-8, that the schema and the policy files may hold together. */
+export const MAX_BUNDLE_BYTES = MIB;
+
+export interface PolicyFile {
+  readonly name: string;
+  readonly text: string;
+}
+
+/** Policies and their schema. Files are sorted by name; all text has LF line ends and no byte order mark. */
+export interface Bundle {
+  readonly schema: string;
+  readonly files: readonly PolicyFile[];
+}
+
+/** Reads `folder/*.cedar` and the schema beside them. How a file was saved does not change the result. */
+export async function readBundle(folder: string): Promise<Bundle> {
+  const paths = await listPolicyFiles(folder);
+  let size = 0;
+  const read = async (name: string): Promise<string> => {
+    // UTF-32 takes four times the room of the text that the limit counts.
+    const bytes = await readInputFile(join(folder, name), 4 * MAX_BUNDLE_BYTES);
+    const text = decodeText(bytes).text.replace(/\r\n?/g, "\n").toWellFormed();
+    size += Buffer.byteLength(text);
+    checkSize(size);
+    return text;
+  };
+  const schema = await read(SCHEMA_FILE);
+  const files: PolicyFile[] = [];
+  for (const path of paths) files.push({ name: path.normalize("NFC"), text: await read(path) });
+  return { schema, files: files.sort((a, b) => (a.name < b.name ? -1 : 1)) };
+}
+
+async function listPolicyFiles(folder: string): Promise<string[]> {
+  const paths = await readdir(folder, { recursive: true }).catch((cause: unknown): string[] => {
+    if (errnoOf(cause) === "ENOENT") return [];
+    throw fileError("read", folder, cause);
+  });
+  // Hidden files are an editor's or a file manager's, such as `.#roles.cedar` and `._roles.cedar`.
+  const found = paths.filter((path) => /\.cedar$/i.test(path) && !/(^|[\\/])\./.test(path));
+  const nested = found.find((path) => path !== basename(path));
+  if (nested !== undefined) {
+    const message = `${join(folder, nested)} is in a subfolder, where it would have no effect. Move it into ${folder}, or out of it.`;
+    throw new PolicyError("invalid-bundle", message);
+  }
+  if (found.length === 0) {
+    const message = `There are no .cedar files in ${folder}. Name the folder that holds the policies and ${SCHEMA_FILE}.`;
+    throw new PolicyError("no-policies", message);
+  }
+  return found;
+}
+
+function checkSize(bytes: number): void {
+  if (bytes <= MAX_BUNDLE_BYTES) return;
+  const message = `The policies and schema are larger than the limit of ${MAX_BUNDLE_BYTES / MIB} MiB in all. Shorten them.`;
+  throw new PolicyError("policies-too-large", message);
+}
+
+/** The bytes that are kept as evidence. Their SHA-256 is an entry's `policies`. */
+export function encodeBundle({ schema, files }: Bundle): Uint8Array {
+  return Buffer.from(JSON.stringify({ schema, files: files.map(({ name, text }) => ({ name, text })) }));
+}
+
+export function decodeBundle(bytes: Uint8Array): Bundle {
+  const value = parseJson(new TextDecoder().decode(bytes), "the policy bundle");
+  if (!isRecord(value) || !isText(value.schema) || !Array.isArray(value.files) || !value.files.every(isPolicyFile)) {
+    const message =
+      'A policy bundle is {"schema": TEXT, "files": [{"name": TEXT, "text": TEXT}]}, and this is not one.';
+    throw new PolicyError("invalid-bundle", message);
+  }
+  return { schema: value.schema, files: value.files };
+}
+
+/** Refuses a bundle that is too large, wherever it came from. */
+export function checkBundleSize({ schema, files }: Bundle): void {
+  checkSize(files.reduce((sum, file) => sum + Buffer.byteLength(file.text), Buffer.byteLength(schema)));
+}
+
+function isPolicyFile(value: unknown): value is PolicyFile {
+  return isRecord(value) && isText(value.name) && isText(value.text);
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === "string" && value.isWellFormed();
+}

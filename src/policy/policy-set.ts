@@ -1,0 +1,103 @@
+import { messageOf } from "../errors.js";
+import { ActionPolicy, type Decision, policyError, type Question } from "./action-policy.js";
+import { type Bundle, checkBundleSize } from "./bundle.js";
+import type { Problem } from "./errors.js";
+import { pickFacts } from "./facts.js";
+import { covers, parseRules, type Rule } from "./rules.js";
+import { parseSchema } from "./schema.js";
+
+export type { Decision, Question } from "./action-policy.js";
+export type { Value } from "./facts.js";
+export type { Rule } from "./rules.js";
+
+/** The cache is bounded by the length of its keys, since a request has no fixed size: about 10,000 usual ones. */
+export const MAX_REMEMBERED_CHARACTERS = 4_000_000;
+
+/** A bundle that parsed and passed strict validation, ready to decide. */
+export class PolicySet {
+  readonly bundle: Bundle;
+  /** In the order of files and lines. */
+  readonly rules: ReadonlyMap<string, Rule>;
+  readonly actions: ReadonlyMap<string, ActionPolicy>;
+  /** What Cedar's validator finds legal but suspect, such as a rule that can never apply. */
+  readonly warnings: readonly Problem[];
+  readonly #remembered = new Map<string, Decision>();
+  #rememberedCharacters = 0;
+
+  /** Loads Cedar on first use. Throws a `PolicyError` that names each problem's file, line and column. */
+  static load(bundle: Bundle): PolicySet {
+    return new PolicySet(bundle);
+  }
+
+  private constructor(bundle: Bundle) {
+    checkBundleSize(bundle);
+    const shapes = [...parseSchema(bundle.schema).values()];
+    const { rules, warnings } = parseRules(bundle);
+    const all = [...rules.values()];
+    this.bundle = bundle;
+    this.rules = rules;
+    this.warnings = warnings;
+    this.actions = new Map(
+      shapes.map((shape) => [
+        shape.name,
+        new ActionPolicy(
+          shape,
+          all.filter((rule) => covers(rule, shape)),
+        ),
+      ]),
+    );
+  }
+
+  declares(action: string): boolean {
+    return this.actions.has(action);
+  }
+
+  /** The permits whose scope covers the action, to explain a default denial. */
+  permitsFor(action: string): Rule[] {
+    return this.actions.get(action)?.rules.filter((rule) => rule.effect === "permit") ?? [];
+  }
+
+  /** Keeps only the facts that this schema declares, so that a newer gate can decide under an older bundle. */
+  project({ principal, action, resource, context }: Question): Question {
+    const shape = this.actions.get(action)?.shape;
+    const attrs = pickFacts(shape?.resources.get(resource.type) ?? [], resource.attrs);
+    return {
+      principal,
+      action,
+      resource: { type: resource.type, attrs },
+      context: pickFacts(shape?.context ?? [], context),
+    };
+  }
+
+  /** Never throws: a request that does not fit the schema, and any error in Cedar, is denied with `policy-error`. */
+  decide(question: Question): Decision {
+    try {
+      const policy = this.actions.get(question.action);
+      if (!policy) return policyError([`the schema does not declare the action ${question.action}`]);
+      const mismatch = policy.findMismatch(question);
+      if (mismatch !== undefined) return policyError([mismatch]);
+      // The key is everything that Cedar is given, and the cache lives and dies with the bundle.
+      const request = policy.narrow(question);
+      const key = JSON.stringify(request);
+      return this.#remembered.get(key) ?? this.#remember(key, policy.evaluate(request));
+    } catch (error) {
+      return policyError([messageOf(error)]);
+    }
+  }
+
+  /** How many decisions are remembered. */
+  get remembered(): number {
+    return this.#remembered.size;
+  }
+
+  #remember(key: string, decision: Decision): Decision {
+    if (key.length > MAX_REMEMBERED_CHARACTERS) return decision;
+    if (this.#rememberedCharacters + key.length > MAX_REMEMBERED_CHARACTERS) {
+      this.#remembered.clear();
+      this.#rememberedCharacters = 0;
+    }
+    this.#remembered.set(key, decision);
+    this.#rememberedCharacters += key.length;
+    return decision;
+  }
+}
