@@ -1,0 +1,128 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { chmod, mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { isWithin, type Mount } from "./mounts.js";
+
+/** Where a command sees the tree, and its working folder. */
+export const TREE = "/tree";
+
+export interface ViewFile {
+  /** Relative to the tree, with forward slashes. */
+  readonly path: string;
+  readonly bytes: Uint8Array;
+}
+
+/** New contents by path; `undefined` removes the file. */
+export type Changes = ReadonlyMap<string, Uint8Array | undefined>;
+
+/** A private copy of a tree's files. Whatever else lies in the real tree, a workspace for one, is not in it. */
+export class TreeView {
+  readonly #scratch: string;
+  readonly #copy: string;
+  readonly #folders = new Set<string>();
+  #dependencies: readonly Mount[] = [];
+
+  private constructor(scratch: string) {
+    this.#scratch = scratch;
+    this.#copy = join(scratch, "tree");
+  }
+
+  /** With `dependenciesFrom`, the packages installed in that real tree are seen too. Call `remove` when done. */
+  static async create(files: Iterable<ViewFile>, options: { dependenciesFrom?: string } = {}): Promise<TreeView> {
+    const view = new TreeView(await mkdtemp(join(tmpdir(), "findgate-view-")));
+    try {
+      await view.#makeFolder(".");
+      for (const { path, bytes } of files) await view.#write(path, bytes);
+      if (options.dependenciesFrom !== undefined) await view.#addDependencies(realpathSync(options.dependenciesFrom));
+      return view;
+    } catch (error) {
+      await view.remove();
+      throw error;
+    }
+  }
+
+  get mounts(): readonly Mount[] {
+    return [{ source: this.#copy, target: TREE }, ...this.#dependencies];
+  }
+
+  /** Where the installed packages are seen. They are not pinned. */
+  get dependencies(): string[] {
+    return this.#dependencies.map(({ target }) => target);
+  }
+
+  async read(path: string): Promise<Uint8Array | undefined> {
+    return readFile(this.#locate(path)).catch(() => undefined);
+  }
+
+  /** Changes the copy for as long as `use` runs. Calls may nest, but not overlap. */
+  async changed<T>(changes: Changes, use: () => Promise<T>): Promise<T> {
+    const originals = new Map<string, Uint8Array | undefined>();
+    try {
+      for (const [path, bytes] of changes) {
+        const original = await this.read(path);
+        await this.#write(path, bytes);
+        originals.set(path, original);
+      }
+      return await use();
+    } finally {
+      for (const [path, bytes] of originals) await this.#write(path, bytes);
+    }
+  }
+
+  async remove(): Promise<void> {
+    await rm(this.#scratch, { recursive: true, force: true });
+  }
+
+  #locate(path: string): string {
+    const place = join(this.#copy, path);
+    if (!isWithin(this.#copy, place)) throw new RangeError(`${path} is not a path inside the tree.`);
+    return place;
+  }
+
+  async #write(path: string, bytes: Uint8Array | undefined): Promise<void> {
+    const place = this.#locate(path);
+    if (!bytes) return rm(place, { force: true });
+    await this.#makeFolder(dirname(path));
+    await writeFile(place, bytes);
+    // Modes are not pinned, so they follow from the bytes, whatever the umask.
+    await chmod(place, bytes[0] === 0x23 && bytes[1] === 0x21 ? 0o755 : 0o644);
+  }
+
+  async #makeFolder(path: string): Promise<void> {
+    if (this.#folders.has(path)) return;
+    if (path !== ".") await this.#makeFolder(dirname(path));
+    await mkdir(this.#locate(path));
+    await chmod(this.#locate(path), 0o755);
+    this.#folders.add(path);
+  }
+
+  async #addDependencies(root: string): Promise<void> {
+    const candidates = [...this.#folders].map((folder) => join(folder, "node_modules"));
+    const environments = [".venv", "venv"].filter((folder) => existsSync(join(root, folder, "pyvenv.cfg")));
+    // A folder that holds pinned files stays as it was pinned.
+    const installed = [...candidates, ...environments].filter(
+      (path) => !existsSync(this.#locate(path)) && isPackageFolder(root, path),
+    );
+    for (const path of installed) await this.#makeFolder(path);
+    const inTree = installed.map((path) => ({ source: join(root, path), target: join(TREE, path) }));
+    this.#dependencies = [...inTree, ...hoistedPackages(root)];
+  }
+}
+
+/** The audited tree chooses where its links lead, so one is followed out of the tree only to another node_modules. */
+function isPackageFolder(root: string, path: string): boolean {
+  const place = join(root, path);
+  if (!existsSync(place) || !statSync(place).isDirectory()) return false;
+  const real = realpathSync(place);
+  return real === place || basename(real) === "node_modules";
+}
+
+/** A package of a monorepo finds its dependencies in a folder above it. */
+function hoistedPackages(folder: string): Mount[] {
+  const parent = dirname(folder);
+  if (parent === folder) return [];
+  return existsSync(join(parent, "package.json")) && isPackageFolder(parent, "node_modules")
+    ? [{ source: join(parent, "node_modules"), target: "/node_modules" }]
+    : hoistedPackages(parent);
+}
