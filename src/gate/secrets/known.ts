@@ -1,0 +1,68 @@
+import { sensitivityOf } from "./literals.js";
+import { REDACTED, type Span } from "./spans.js";
+
+const HEAD = 4;
+const PIECE = 64;
+const QUOTES = "\"'`";
+
+/** Exact values to find, however many there are, in one pass over a text. */
+export class KnownSecrets {
+  /** Each value, or each piece of a long one, and whether it counts only between quotes. */
+  readonly #onlyQuoted = new Map<string, boolean>();
+  /** The lengths of the values that start alike. */
+  readonly #lengths = new Map<number, Set<number>>();
+
+  get isEmpty(): boolean {
+    return this.#onlyQuoted.size === 0;
+  }
+
+  /** Adds a value that is a secret wherever it stands. */
+  add(value: string): void {
+    for (let start = 0; start < value.length; start += PIECE) {
+      this.#index(value.slice(Math.max(0, Math.min(start, value.length - PIECE)), start + PIECE), false);
+    }
+  }
+
+  /** Adds a value that was a secret in one place. One that could be an ordinary word counts only as a whole literal. */
+  learn(value: string): void {
+    const isWord = value.length < 6 || /^(?:[A-Za-z][a-z]{0,10}|[A-Z]{1,11}|\d{1,7})$/.test(value);
+    const isName = /^[A-Za-z_.-]+$/.test(value) && sensitivityOf(value) !== undefined;
+    if (isName || value.includes(REDACTED)) return;
+    if (!isWord) this.add(value);
+    else if (!this.#onlyQuoted.has(value)) this.#index(value, true);
+  }
+
+  find(text: string): Span[] {
+    const spans: Span[] = [];
+    if (this.isEmpty) return spans;
+    for (let start = 0; start + HEAD <= text.length; start += 1) {
+      const lengths = this.#lengths.get(headAt(text, start));
+      if (!lengths) continue;
+      for (const length of lengths) {
+        const end = start + length;
+        const onlyQuoted = end <= text.length ? this.#onlyQuoted.get(text.slice(start, end)) : undefined;
+        if (onlyQuoted === false || (onlyQuoted && isQuoted(text, start, end))) spans.push({ start, end });
+      }
+    }
+    return spans;
+  }
+
+  #index(piece: string, onlyQuoted: boolean): void {
+    // Finding part of the marker in the marker would never end.
+    if (piece.length < HEAD || REDACTED.includes(piece)) return;
+    this.#onlyQuoted.set(piece, onlyQuoted);
+    const head = headAt(piece, 0);
+    this.#lengths.set(head, (this.#lengths.get(head) ?? new Set<number>()).add(piece.length));
+  }
+}
+
+/** Seven bits of each of four characters: a small integer, which a Map finds without allocating. */
+function headAt(text: string, start: number): number {
+  let head = 0;
+  for (let offset = 0; offset < HEAD; offset += 1) head = (head << 7) | (text.charCodeAt(start + offset) & 0x7f);
+  return head;
+}
+
+function isQuoted(text: string, start: number, end: number): boolean {
+  return start > 0 && QUOTES.includes(text.charAt(start - 1)) && text.charAt(end) === text.charAt(start - 1);
+}
