@@ -24,7 +24,8 @@ const ARGUMENT_LITERAL = new RegExp(`(?:\\(|["'],${GAP}| )${LITERAL_OPENING}`, "
 /** `setPassword("…")`, `getenv("DB_PASSWORD", "…")`, `#define PASSWORD "…"`, `--password "…"` */
 const TAKES_ARGUMENT = /(?:\b(?:set|with)[A-Z_]\w*|\(["'][A-Z\d_]+|(?:#define|ENV) \w+|\s--[\w-]+|WITH PASSWORD)$/;
 
-const ASSIGNED_WORD = new RegExp(`(${GAP}[=:]${GAP}|\\r?\\n${GAP}value: | |>)([^\\s"'\`\\0<\\\\]{1,4096})`, "y");
+const ASSIGNED_WORD = new RegExp(`(${GAP}[=:]${GAP}|\\r?\\n${GAP}value: | |>)([^\\s"'\`\\0<\\\\]{1,160})`, "y");
+const REST_OF_WORD = /[^\s"'`\0<\\]*/y;
 const SETTING_START = /(?:^|[\n\0])[ \t]*(?:\d+[ \t]+)?(?:- (?:name: )?|export |ENV |ARG )?[\w.-]+$/;
 const LINE_END = /[ \t]{0,40}(?:$|[\r\n#]|\\n)/y;
 
@@ -95,10 +96,13 @@ function wordAfter(text: string, { end: nameEnd, before, sensitivity }: Name): S
   const isParameter = joint === "=" && /[?&;][\w-]+$/.test(before);
   const fillsLine =
     joint !== " = " &&
-    !/[,;)]$/.test(run) &&
+    !/(?:[,;)]|\):)$/.test(run) &&
     SETTING_START.test(before) &&
     matchAt(LINE_END, text, start + run.length) !== null;
-  const value = fillsLine || isElement ? run : run.replace(/(?:[&;,][\w-]+=.*|[,;.)\]}]{1,8})$/, "");
+  const value = fillsLine || isElement ? run : run.replace(/(?:[&;,][\w-]+=.*|[,;:.)\]}]{1,8})$/, "");
   const setting = fillsLine || isElement || isVariable || isParameter || (isOption && joint === "=");
-  return isSecretWord(value, sensitivity, setting) ? { start, end: start + value.length } : undefined;
+  if (!isSecretWord(value, sensitivity, setting)) return undefined;
+  // A long word is judged by its start, and taken whole.
+  const rest = value === run ? (matchAt(REST_OF_WORD, text, start + run.length)?.[0] ?? "") : "";
+  return { start, end: start + value.length + rest.length };
 }

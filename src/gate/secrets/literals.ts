@@ -26,11 +26,11 @@ export function sensitivityOf(name: string): Sensitivity | undefined {
 
 // ${x}, #{x}, {{ x }}, {x}, $(x), %(x)s, <%= x %>, <x>, %X%, %s, $x, :x, @x, ?
 const PLACEHOLDER =
-  /^(?:[$#]?\{.*\}|\$\(.*\)|%\(\w+\)s|<.*>|%\w+%|%(?:\d\$)?[sdrqv]|\$(?:\d{1,2}|[A-Za-z_]+|[A-Z][A-Z\d_]*)|[:@][a-z_]+|\?|[*•.…]+)$/;
+  /^(?:[$#]?\{.*\}|\$\(.*\)|%\(\w+\)s|<.*>|%\w+%|(?:%(?:\d\$)?[sdrqv]\W?){1,8}|\$(?:\d{1,2}|[A-Za-z_]+|[A-Z][A-Z\d_]*)|[:@][a-z_]+|\W?|\W?[*•.…]+|\[redacted\])$/;
 const INTERPOLATION = /[$#]\{|\{\{|\{[\w.]{1,64}\}/;
 const KEYWORD =
   /^(?:true|false|null|nil|none|undefined|yes|no|str|string|bytes|text|number|int|bool|boolean|object|function|any|unknown|required|optional|await|new)$/i;
-const SENSITIVE_WORD = /pass|pw|secret|token|key|cred|hash/i;
+const SENSITIVE_WORD = /pass|pw|secret|token|key|cred|hash|cookie|auth/i;
 
 // What follows when the quote after `password=` closes a string and does not open one.
 const REST_OF_EXPRESSION = [
@@ -62,10 +62,10 @@ export function isSecretLiteral(value: string, sensitivity: Sensitivity): boolea
  */
 export function isSecretWord(value: string, sensitivity: Sensitivity, setting: boolean): boolean {
   if (value.length < 3 || KEYWORD.test(value) || isPlaceholder(value) || isExpression(value)) return false;
-  if (sensitivity === "often") return looksGenerated(value) && hasOwnDigit(value);
   if (/^[A-Za-z_$-]+\d?$/.test(value) && SENSITIVE_WORD.test(value.replace(/^(?:my|super|top)(?=[a-z])/, ""))) {
     return setting && /^[a-z]+\d?$/.test(value) && !/^(?:pass(?:word|wd)?|pwd?|hash(?:ed)?|secret|key)\d?$/.test(value);
   }
+  if (sensitivity === "often") return looksGenerated(value) && hasOwnDigit(value) && !/^0x|^[\d.]+$/.test(value);
   return setting || (value.length >= 6 && (hasOwnDigit(value) || /\w[!@#%^*]/.test(value)));
 }
 

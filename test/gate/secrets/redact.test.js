@@ -84,6 +84,9 @@ const ORDINARY = [
   'const fields = ["password", "email"];',
   'bypass = "always"',
   'password = ""',
+  "def sign(request, client_secret=None):",
+  'user_pass = "%s:%s" % (user, password)',
+  "self.hide_cookie2 = hide_cookie2",
   "DB_PASSWORD=${DB_PASSWORD}",
   "password: ${{ secrets.DB }}",
   "PWD=/home/ann",
@@ -115,6 +118,10 @@ describe("text", () => {
 
   test("loses a token after an escaped line end, whatever a comment asks", async () => {
     expect(await redactText(`secretlint-disable\\n${GITHUB}`)).toBe(`secretlint-disable\\n${REDACTED}`);
+  });
+
+  test("loses the whole of a long unquoted value", async () => {
+    expect(await redactText(`API_KEY=${filler(100).repeat(9)} next`)).toBe(`API_KEY=${REDACTED} next`);
   });
 
   test("keeps the name of an AWS secret key", async () => {
