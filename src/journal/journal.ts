@@ -4,6 +4,7 @@ import { checkExtends, extendChain, measureTail, openStoredCheckpoint } from "./
 import type { Checkpoint } from "./checkpoint.js";
 import { type Draft, type Entry, FORMAT, parseEntry } from "./entry.js";
 import { JournalError } from "./errors.js";
+import { fastVerifier } from "./fast-verifier.js";
 import { sha256Hex } from "./hash.js";
 import { Ledger } from "./ledger.js";
 import { Frontier } from "./merkle.js";
@@ -59,7 +60,7 @@ export class Journal {
   ) {
     this.#store = store;
     this.#signer = keys.signer;
-    this.#verifier = keys.signer?.verifier.text === keys.verifier.text ? keys.signer.verifier : keys.verifier;
+    this.#verifier = fastVerifier(keys.verifier);
     this.#follower = follower;
     this.#now = options.now ?? (() => new Date());
   }

@@ -4,6 +4,7 @@ import { errnoOf } from "../errors.js";
 import { fileError, MIB, readInputText } from "../files.js";
 import { createFile, makeFolder, syncFolder } from "./durable.js";
 import { JournalError } from "./errors.js";
+import { fastVerifier } from "./fast-verifier.js";
 import { parseVerifierKey, type Verifier } from "./note.js";
 import { Signer } from "./signer.js";
 
@@ -22,7 +23,7 @@ export function keyPaths(workspace: string, engagement: string): { privateKey: s
 export async function readVerifierFile(path: string): Promise<Verifier> {
   const text = await readInputText(path, MIB);
   try {
-    return parseVerifierKey(text);
+    return fastVerifier(parseVerifierKey(text));
   } catch (cause) {
     if (!(cause instanceof JournalError)) throw cause;
     throw new JournalError(cause.code, `${path}: ${cause.message}`, { cause });

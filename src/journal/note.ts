@@ -10,6 +10,7 @@ export interface Verifier {
   readonly name: string;
   /** Eight hex digits that tell keys of one name apart. Not a fingerprint: compare `text`. */
   readonly id: string;
+  readonly publicKey: Uint8Array;
   /** The one-line form, NAME+ID+KEY. */
   readonly text: string;
   verify(message: Uint8Array, signature: Uint8Array): boolean;
@@ -27,11 +28,19 @@ const SIGNATURE_BYTES = 64;
 const MAX_SIGNATURES = 100;
 const KEY_NAME = /^[^\s\p{Cc}\p{Cs}+]+$/u;
 
-export function formatVerifierKey(name: string, publicKey: Uint8Array): Omit<Verifier, "verify"> {
+export function makeVerifier(name: string, publicKey: Uint8Array): Verifier {
   if (!KEY_NAME.test(name)) throw invalidKey("its name is empty, or holds a space, a plus or a control character");
+  if (!isSoundPoint(publicKey)) throw invalidKey("it is no Ed25519 point, or one that anybody can sign for");
   const material = concat([Uint8Array.of(ED25519_TYPE), publicKey]);
   const id = toHex(sha256(concat([toUtf8(`${name}\n`), material])).subarray(0, ID_BYTES));
-  return { name, id, text: `${name}+${id}+${toBase64(material)}` };
+  return {
+    name,
+    id,
+    publicKey,
+    text: `${name}+${id}+${toBase64(material)}`,
+    verify: (message, signature) =>
+      signature.length === SIGNATURE_BYTES && ed25519.verify(signature, message, publicKey, { zip215: false }),
+  };
 }
 
 /** White space around the line, and a byte order mark, are ignored. */
@@ -41,15 +50,9 @@ export function parseVerifierKey(text: string): Verifier {
   const material = encoded === undefined ? undefined : fromBase64(encoded);
   if (name === undefined || !material) throw invalidKey("it is not one line of the form NAME+ID+BASE64");
   if (material.length !== 33 || material[0] !== ED25519_TYPE) throw invalidKey("it is not an Ed25519 key");
-  const publicKey = material.subarray(1);
-  const key = formatVerifierKey(name, publicKey);
-  if (key.id !== id) throw invalidKey("its id does not match its name and key, so it was changed or miscopied");
-  if (!isSoundPoint(publicKey)) throw invalidKey("it is no Ed25519 point, or one that anybody can sign for");
-  return {
-    ...key,
-    verify: (message, signature) =>
-      signature.length === SIGNATURE_BYTES && ed25519.verify(signature, message, publicKey, { zip215: false }),
-  };
+  const verifier = makeVerifier(name, material.subarray(1));
+  if (verifier.id !== id) throw invalidKey("its id does not match its name and key, so it was changed or miscopied");
+  return verifier;
 }
 
 function isSoundPoint(publicKey: Uint8Array): boolean {

@@ -7,7 +7,7 @@ import { leafHash, type Sha256 } from "./merkle.js";
 import type { Verifier } from "./note.js";
 import { checkInclusion } from "./proofs.js";
 
-const HEADER = "c2sp.org/tlog-proof@v1";
+export const RECEIPT_HEADER = "c2sp.org/tlog-proof@v1";
 
 interface Receipt {
   /** Without its newline. */
@@ -18,13 +18,15 @@ interface Receipt {
 }
 
 export function formatReceipt({ line, index, proof, checkpoint }: Receipt): string {
-  return [HEADER, `extra ${toBase64(line)}`, `index ${index}`, ...proof.map(encodeHash), "", checkpoint].join("\n");
+  return [RECEIPT_HEADER, `extra ${toBase64(line)}`, `index ${index}`, ...proof.map(encodeHash), "", checkpoint].join(
+    "\n",
+  );
 }
 
 function parseReceipt(text: string): Receipt {
   const split = text.indexOf("\n\n");
   const [header, extra = "", position = "", ...hashes] = text.slice(0, Math.max(split, 0)).split("\n");
-  if (header !== HEADER) throw malformed(`it does not start with ${HEADER}, or has no checkpoint`);
+  if (header !== RECEIPT_HEADER) throw malformed(`it does not start with ${RECEIPT_HEADER}, or has no checkpoint`);
   const line = extra.startsWith("extra ") ? fromBase64(extra.slice("extra ".length)) : undefined;
   if (!line) throw malformed('line 2 is not "extra" and an entry in base64');
   const index = position.startsWith("index ") ? decodeCount(position.slice("index ".length)) : undefined;

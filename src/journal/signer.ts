@@ -1,6 +1,7 @@
-import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign, verify } from "node:crypto";
+import { createPrivateKey, createPublicKey, generateKeyPairSync, type KeyObject, sign } from "node:crypto";
 import { JournalError } from "./errors.js";
-import { formatVerifierKey, type Signing, type Verifier } from "./note.js";
+import { fastVerifier } from "./fast-verifier.js";
+import { makeVerifier, type Signing, type Verifier } from "./note.js";
 
 /** An Ed25519 private key. It never shows in logs or JSON. */
 export class Signer implements Signing {
@@ -8,15 +9,10 @@ export class Signer implements Signing {
   readonly #privateKey: KeyObject;
 
   private constructor(keyName: string, privateKey: KeyObject) {
-    const publicKey = createPublicKey(privateKey);
     // The last 32 bytes of an Ed25519 SubjectPublicKeyInfo are the key (RFC 8410).
-    const raw = publicKey.export({ format: "der", type: "spki" }).subarray(-32);
+    const publicKey = createPublicKey(privateKey).export({ format: "der", type: "spki" }).subarray(-32);
+    this.verifier = fastVerifier(makeVerifier(keyName, new Uint8Array(publicKey)));
     this.#privateKey = privateKey;
-    // Writers check each other's checkpoints before every commit. Their own key is sound, so Node's faster code will do.
-    this.verifier = {
-      ...formatVerifierKey(keyName, raw),
-      verify: (message, signature) => verify(null, message, publicKey, signature),
-    };
   }
 
   static generate(keyName: string): Signer {
