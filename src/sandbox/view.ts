@@ -1,16 +1,25 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { chmod, mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { chmod, mkdir, mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { isWithin, type Mount } from "./mounts.js";
 
 /** Where a command sees the tree, and its working folder. */
 export const TREE = "/tree";
 
+const MAX_NAME_BYTES = 255;
+const MAX_PATH_BYTES = 2048;
+
 export interface ViewFile {
   /** Relative to the tree, with forward slashes. */
   readonly path: string;
   readonly bytes: Uint8Array;
+}
+
+/** A symbolic link, and the path in the tree that it leads to. */
+export interface ViewLink {
+  readonly path: string;
+  readonly link: string;
 }
 
 /** New contents by path; `undefined` removes the file. */
@@ -21,6 +30,7 @@ export class TreeView {
   readonly #scratch: string;
   readonly #copy: string;
   readonly #folders = new Set<string>();
+  readonly #links = new Set<string>();
   #dependencies: readonly Mount[] = [];
 
   private constructor(scratch: string) {
@@ -29,11 +39,14 @@ export class TreeView {
   }
 
   /** With `dependenciesFrom`, the packages installed in that real tree are seen too. Call `remove` when done. */
-  static async create(files: Iterable<ViewFile>, options: { dependenciesFrom?: string } = {}): Promise<TreeView> {
+  static async create(
+    files: Iterable<ViewFile | ViewLink>,
+    options: { dependenciesFrom?: string } = {},
+  ): Promise<TreeView> {
     const view = new TreeView(await mkdtemp(join(tmpdir(), "findgate-view-")));
     try {
       await view.#makeFolder(".");
-      for (const { path, bytes } of files) await view.#write(path, bytes);
+      for (const file of files) await ("bytes" in file ? view.#write(file.path, file.bytes) : view.#link(file));
       if (options.dependenciesFrom !== undefined) await view.#addDependencies(realpathSync(options.dependenciesFrom));
       return view;
     } catch (error) {
@@ -55,9 +68,26 @@ export class TreeView {
     return readFile(this.#locate(path)).catch(() => undefined);
   }
 
+  /** Whether a file can be written at `path`: no folder is there, and no file, link or dependency is in its way. */
+  canHold(path: string): boolean {
+    const parts = path.split("/");
+    const above = parts.slice(1).map((_, index) => parts.slice(0, index + 1).join("/"));
+    return (
+      parts.every((part) => Buffer.byteLength(part) <= MAX_NAME_BYTES) &&
+      Buffer.byteLength(path) <= MAX_PATH_BYTES &&
+      !this.#folders.has(path) &&
+      !this.#links.has(path) &&
+      above.every(
+        (folder) => this.#folders.has(folder) || !(this.#links.has(folder) || existsSync(this.#locate(folder))),
+      ) &&
+      !this.dependencies.some((folder) => isWithin(folder, join(TREE, path)))
+    );
+  }
+
   /** Changes the copy for as long as `use` runs. Calls may nest, but not overlap. */
   async changed<T>(changes: Changes, use: () => Promise<T>): Promise<T> {
     const originals = new Map<string, Uint8Array | undefined>();
+    const knownFolders = this.#folders.size;
     try {
       for (const [path, bytes] of changes) {
         const original = await this.read(path);
@@ -67,6 +97,11 @@ export class TreeView {
       return await use();
     } finally {
       for (const [path, bytes] of originals) await this.#write(path, bytes);
+      // Python imports an empty folder as a package.
+      for (const folder of [...this.#folders].slice(knownFolders)) {
+        await rm(this.#locate(folder), { recursive: true, force: true });
+        this.#folders.delete(folder);
+      }
     }
   }
 
@@ -89,6 +124,12 @@ export class TreeView {
     await chmod(place, bytes[0] === 0x23 && bytes[1] === 0x21 ? 0o755 : 0o644);
   }
 
+  async #link({ path, link }: ViewLink): Promise<void> {
+    await this.#makeFolder(dirname(path));
+    await symlink(relative(dirname(this.#locate(path)), this.#locate(link)) || ".", this.#locate(path));
+    this.#links.add(path);
+  }
+
   async #makeFolder(path: string): Promise<void> {
     if (this.#folders.has(path)) return;
     if (path !== ".") await this.#makeFolder(dirname(path));
@@ -102,7 +143,7 @@ export class TreeView {
     const environments = [".venv", "venv"].filter((folder) => existsSync(join(root, folder, "pyvenv.cfg")));
     // A folder that holds pinned files stays as it was pinned.
     const installed = [...candidates, ...environments].filter(
-      (path) => !existsSync(this.#locate(path)) && isPackageFolder(root, path),
+      (path) => !this.#links.has(path) && !existsSync(this.#locate(path)) && isPackageFolder(root, path),
     );
     for (const path of installed) await this.#makeFolder(path);
     const inTree = installed.map((path) => ({ source: join(root, path), target: join(TREE, path) }));

@@ -1,0 +1,1 @@
+test_command: [python3, -m, unittest]

@@ -1,0 +1,1 @@
+test_command: [node, resolve.js, nightly.sh]

@@ -1,0 +1,1 @@
+test_command: [node, checks.js]

@@ -1,0 +1,121 @@
+/** The `sitecustomize` module of every Python process in a run. It appends the events that trace.ts describes. */
+export const PYTHON_TRACER = String.raw`
+import dis, hashlib, json, os, sys, threading, types
+
+with open(os.path.join(os.path.dirname(__file__), "trace.json"), encoding="utf-8") as file:
+    request = json.load(file)
+log = os.open(request["log"], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+target = request.get("target")
+test = request.get("test")
+roots = tuple(request["roots"])
+real_paths = {}
+loaded = set()
+# The script may replace these with mocks.
+write, dumps, read_file, realpath = os.write, json.dumps, open, os.path.realpath
+
+
+def record(*event):
+    write(log, dumps(event).encode() + b"\n")
+
+
+def file_of(code):
+    if code.co_filename not in real_paths:
+        real_paths[code.co_filename] = realpath(code.co_filename)
+    return real_paths[code.co_filename]
+
+
+def on_audit(event, arguments):
+    if event == "exec" and isinstance(arguments[0], types.CodeType):
+        path = file_of(arguments[0])
+        if path.startswith(roots) and path not in loaded and os.path.isfile(path):
+            loaded.add(path)
+            with read_file(path, "rb") as file:
+                record("loaded", path, hashlib.sha256(file.read()).hexdigest())
+
+
+def code_within(code):
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from code_within(constant)
+
+
+def is_target_line(line):
+    return line is not None and target["start"] <= line <= target["end"]
+
+
+def is_function(code):
+    return bool(code.co_flags & 1)  # CO_OPTIMIZED
+
+
+def lines_of(code):
+    opening = [code.co_firstlineno] if is_function(code) else []
+    return opening + [line for _, line in dis.findlinestarts(code)]
+
+
+def code_to_watch():
+    """Compiled here from the pinned file, because any code can be compiled under the target's name."""
+    try:
+        with read_file(target["file"], "rb") as file:
+            module = compile(file.read(), target["file"], "exec", dont_inherit=True)
+    except (OSError, SyntaxError, ValueError):
+        return []
+    on_lines = [code for code in code_within(module) if any(map(is_target_line, lines_of(code)))]
+    if not on_lines:
+        record("no-code")
+    # Importing "def run(text): return eval(text)" passes the line without running what matters in it.
+    return list(filter(is_function, on_lines)) or on_lines
+
+
+def kind_of(error, traceback):
+    if isinstance(error, (ImportError, SyntaxError)):
+        return "import"
+    # pytest.raises and pytest.fail raise Failed.
+    if not isinstance(error, AssertionError) and type(error).__name__ != "Failed":
+        return "error"
+    while traceback and traceback.tb_next:
+        traceback = traceback.tb_next
+    # An assertion inside the audited file is that file crashing, not the test's judgement.
+    in_target = target and traceback and file_of(traceback.tb_frame.f_code) == target["file"]
+    return "error" if in_target else "assertion"
+
+
+def on_call(frame, event, argument):
+    path = file_of(frame.f_code)
+    if watched and path == target["file"] and frame.f_code in watched:
+        # The line that opens a function has no event of its own: it runs when the function is entered.
+        return on_target_line(frame, "line", None) if is_function(frame.f_code) else on_target_line
+    # Test runners catch their assertions, so those are seen as they pass through the test.
+    return on_test_line if path == test else None
+
+
+def on_target_line(frame, event, argument):
+    if watched and event == "line" and is_target_line(frame.f_lineno):
+        record("line", frame.f_lineno)
+        watched.clear()
+    return on_target_line
+
+
+def on_test_line(frame, event, argument):
+    if event == "exception":
+        kind = kind_of(argument[1], argument[2])
+        if kind != "error":
+            record("raised", kind)
+    return on_test_line
+
+
+def on_uncaught(error_type, error, traceback):
+    if test in (None, sys.argv[0]):
+        record("uncaught", kind_of(error, traceback))
+    sys.__excepthook__(error_type, error, traceback)
+
+
+watched = code_to_watch() if target else []
+# Added only now, so that nothing in the tree can stand in for the modules above.
+sys.path[0:0] = request["python_path"]
+sys.addaudithook(on_audit)
+sys.excepthook = on_uncaught
+if target:
+    threading.settrace(on_call)
+    sys.settrace(on_call)
+`;
