@@ -23,6 +23,8 @@ const session = new inspector.Session();
 const { readFileSync, writeSync } = fs;
 const log = fs.openSync(request.log, "a");
 const breakpoints = new Map<string, Reached>();
+/** The tree's own files, by script id. */
+const treeFiles = new Map<string, string>();
 
 function record(...event: (string | number)[]): void {
   writeSync(log, `${JSON.stringify(event)}\n`);
@@ -40,6 +42,7 @@ function ask<Answer>(method: string, parameters: object = {}): Answer | undefine
 function onScript({ scriptId, url: name }: inspector.Debugger.ScriptParsedEventDataType): void {
   const file = name.startsWith("file:///") ? url.fileURLToPath(name) : name;
   if (!request.roots.some((root) => file.startsWith(root)) || !fs.existsSync(file)) return;
+  if (!file.includes("/node_modules/")) treeFiles.set(scriptId, file);
   const bytes = readFileSync(file);
   record("loaded", file, crypto.createHash("sha256").update(bytes).digest("hex"));
   if (file !== request.target?.file) return;
@@ -79,26 +82,32 @@ function breakAt({ scriptId, lineNumber, columnNumber }: inspector.Debugger.Loca
   if (set) breakpoints.set(set.breakpointId, reached);
 }
 
-function onPause({ callFrames: [frame], hitBreakpoints = [], data }: inspector.Debugger.PausedEventDataType): void {
+function onPause({ callFrames, hitBreakpoints = [] }: inspector.Debugger.PausedEventDataType): void {
   const [hit = ""] = hitBreakpoints;
-  const reached = frame && breakpoints.get(hit)?.(frame);
-  if (reached) {
-    record("line", reached.lineNumber + 1);
-    for (const breakpointId of breakpoints.keys()) ask("Debugger.removeBreakpoint", { breakpointId });
-    breakpoints.clear();
-  } else if (breakpoints.delete(hit)) {
-    ask("Debugger.removeBreakpoint", { breakpointId: hit });
-  } else if (data && "objectId" in data) {
-    const thrown = ask<inspector.Runtime.CallFunctionOnReturnType>("Runtime.callFunctionOn", {
-      objectId: data.objectId,
-      functionDeclaration: "function () { return { name: this.name, code: this.code, stack: this.stack }; }",
-      returnByValue: true,
-      silent: true,
-    });
-    const kind = kindOf(thrown?.result.value);
-    if (kind !== "error") record("raised", kind);
+  const reached = callFrames[0] && breakpoints.get(hit)?.(callFrames[0]);
+  if (reached) record("line", reached.lineNumber + 1);
+  for (const breakpointId of reached ? [...breakpoints.keys()] : [hit]) {
+    if (breakpoints.delete(breakpointId)) ask("Debugger.removeBreakpoint", { breakpointId });
+  }
+  if (hit === assertionBreakpoint) {
+    const caller = callFrames.map(({ location }) => treeFiles.get(location.scriptId)).find(Boolean);
+    if (caller !== request.target?.file) record("raised", "assertion");
   }
   ask("Debugger.resume");
+}
+
+/**
+ * Test runners catch their assertions, so those are seen as they are made. Pausing on every exception would see
+ * more, but makes Node lose some uncaught errors and exit with 0.
+ */
+function breakAtAssertions(): string | undefined {
+  const expression = 'require("node:assert").AssertionError';
+  const found = ask<inspector.Runtime.EvaluateReturnType>("Runtime.evaluate", {
+    expression,
+    includeCommandLineAPI: true,
+  });
+  const { objectId } = found?.result ?? {};
+  return ask<{ breakpointId: string }>("Debugger.setBreakpointOnFunctionCall", { objectId })?.breakpointId;
 }
 
 function isModuleLevel({ functionName, functionLocation }: inspector.Debugger.CallFrame): boolean {
@@ -120,8 +129,7 @@ session.on("Debugger.scriptParsed", ({ params }) => onScript(params));
 session.on("Debugger.paused", ({ params }) => onPause(params));
 ask("Debugger.enable");
 const isTest = request.test !== undefined && process.argv[1] === request.test;
-// Test runners catch their assertions, so those are seen where they are thrown.
-if (isTest) ask("Debugger.setPauseOnExceptions", { state: "all" });
+const assertionBreakpoint = isTest ? breakAtAssertions() : undefined;
 if (isTest || request.test === undefined) {
   process.on("uncaughtExceptionMonitor", (error) => record("uncaught", kindOf(error)));
 }

@@ -95,10 +95,15 @@ describe("Node", () => {
   testInSandbox("an import error or a crash is not an assertion, whatever it prints or caught before", async () => {
     expect(await failure(`${APP} try { assert.ok(false) } catch {} require("./gone.js")`)).toBe("import");
     expect(await failure('import { gone } from "./src/café app.mjs"')).toBe("import");
-    expect(await failure(`${APP} require("node:test")("t", () => require("gone"))`)).toBe("import");
+    expect(await failure(`${APP} require("node:test")("t", () => require("gone"))`)).toBeNull();
+    expect(await failure(`${APP} require("node:test")("t", () => app.strict(false))`)).toBeNull();
     expect(await failure(`${APP} app.gone()`)).toBe("error");
     expect(await failure(`${APP} app.strict(false)`)).toBe("error");
     expect(await failure('console.error("AssertionError [ERR_ASSERTION]"); process.exit(1)')).toBeNull();
+  });
+
+  testInSandbox("watching a test does not swallow an error that passes through native code", async () => {
+    expect(await failure('require("node:vm").runInNewContext("null.x")')).toBe("error");
   });
 
   testInSandbox("the code that ran is hashed, installed packages too", async () => {
