@@ -1,0 +1,94 @@
+// What principals have said about a finding, and the gate allowed.
+import type { Entry, Via } from "../journal/entry.js";
+import type { Severity } from "./severity.js";
+
+/** Who recorded something, and in which entry. */
+export interface Stamp {
+  readonly seq: number;
+  readonly time: string;
+  readonly principal: string;
+  readonly via: Via;
+}
+
+export function stampOf({ seq, time, principal, via }: Entry): Stamp {
+  return { seq, time, principal, via };
+}
+
+export const ADVOCATE_VERDICTS = ["confirmed", "uncertain", "rebutted"] as const;
+export type AdvocateVerdict = (typeof ADVOCATE_VERDICTS)[number];
+
+export const WITNESS_TYPES = ["sanitizer", "envelope", "closed_set", "constant_caller"] as const;
+export type WitnessGrade = "unresolved" | "located" | "proven";
+
+export interface Witness {
+  readonly type: (typeof WITNESS_TYPES)[number];
+  readonly path: string;
+  readonly start_line: number;
+  readonly end_line?: number | undefined;
+  readonly quote: string;
+  readonly grade: WitnessGrade;
+}
+
+/** The advocate's latest word. */
+export interface Advocacy extends Stamp {
+  readonly verdict: AdvocateVerdict;
+  readonly reason: string;
+  readonly recommendation: string | undefined;
+  /** Those that the gate located or proved. */
+  readonly witnesses: readonly Witness[];
+  /** The evidence hash of the proof, if there is one. */
+  readonly proof: string | undefined;
+  readonly specifier_hash: string;
+}
+
+export const POC_STATUSES = ["reproduced", "reproduced_by_citation", "refuted", "inconclusive"] as const;
+export type PocStatus = (typeof POC_STATUSES)[number];
+
+export interface Poc extends Stamp {
+  readonly status: PocStatus;
+  readonly run: string | undefined;
+  /** The hash of the manifest that was pinned. */
+  readonly tree: string;
+}
+
+/** A fix proof that passed. */
+export interface Fix extends Stamp {
+  readonly run: string;
+  readonly tree: string;
+}
+
+export const VERDICTS = ["fixed", "false_positive", "verified", "not_verified", "insufficient_evidence"] as const;
+export type Verdict = (typeof VERDICTS)[number];
+
+export const ATTEMPT_OUTCOMES = ["completed", "failed", "malformed"] as const;
+
+/** What a verifier tried, and how it ended. Only `failed` bears on the verdict, and nothing here raises it. */
+export interface Attempt {
+  readonly strategy: string;
+  readonly outcome: (typeof ATTEMPT_OUTCOMES)[number];
+  readonly detail?: string | undefined;
+  readonly root_cause?: string | undefined;
+}
+
+export interface Verification extends Stamp {
+  readonly verdict: Verdict;
+  readonly attempt: Attempt | undefined;
+  readonly tree: string;
+}
+
+export const CLOSING_OUTCOMES = ["dismissed", "accepted_risk", "remediated", "duplicate", "out_of_scope"] as const;
+export const REVIEW_OUTCOMES = [...CLOSING_OUTCOMES, "confirmed", "reopened", "regraded"] as const;
+export type ReviewOutcome = (typeof REVIEW_OUTCOMES)[number];
+
+export function isClosing(outcome: ReviewOutcome): boolean {
+  return CLOSING_OUTCOMES.some((closing) => closing === outcome);
+}
+
+export interface Review extends Stamp {
+  readonly outcome: ReviewOutcome;
+  readonly reason: string;
+  readonly expires: string | undefined;
+  readonly severity: Severity | undefined;
+  /** Why it ended before its time, for example because the code at the finding changed. */
+  lapsed?: string;
+}
