@@ -2,9 +2,7 @@ import { createRequire } from "node:module";
 import { FindgateError } from "./errors.js";
 import { positionAt } from "./text.js";
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
+export { isRecord } from "./record.js";
 
 /** `JSON.parse`, with an error that names the file, line and column. */
 export function parseJson(text: string, fileName: string): unknown {

@@ -1,0 +1,98 @@
+// Everything that is on record about one finding.
+import type { Proof } from "../analysis/results.js";
+import { type Evidence, type Finding, type Location, lastLineOf } from "../engagement/finding.js";
+import type { Advocacy, Fix, Review, Stamp, Verification } from "../engagement/judgements.js";
+import { standingOf } from "../engagement/standing.js";
+import type { RecordedChain } from "../engagement/taint-chains.js";
+import type { GateEntry } from "./action.js";
+import { explain } from "./answer.js";
+import { GateError } from "./errors.js";
+import { noSuchFinding } from "./finding-facts.js";
+import { type FindingSummary, type Moment, summarize, withheldBy } from "./listing.js";
+import type { Pinned } from "./pinned.js";
+import { isSecretFinding, redactText } from "./secrets/redact.js";
+import type { Surroundings } from "./world.js";
+
+/** One decision about a finding. */
+export interface HistoryEvent extends Stamp {
+  readonly action: string;
+  readonly decision: "allow" | "deny";
+  readonly reasons: readonly string[];
+  readonly message: string;
+}
+
+export interface Excerpt {
+  readonly start_line: number;
+  readonly lines: readonly string[];
+}
+
+export interface FindingDetail extends FindingSummary {
+  readonly description: string | null;
+  readonly origin: Finding["origin"];
+  readonly in_scope: boolean;
+  readonly withheld_by: readonly string[];
+  /** The pinned lines with a few around them, redacted. Null if they cannot be read, or are a secret. */
+  readonly code: Excerpt | null;
+  readonly evidence: readonly Evidence[];
+  readonly taint_chains: readonly RecordedChain[];
+  readonly advocacy: Advocacy | null;
+  readonly proof: Proof | null;
+  readonly reviews: readonly Review[];
+  readonly verification: Verification | null;
+  readonly fix: Fix | null;
+  readonly history: readonly HistoryEvent[];
+}
+
+export async function detailOf(gate: Surroundings, moment: Moment, id: string): Promise<FindingDetail> {
+  const { state, time } = moment;
+  const finding = state.findings.get(id);
+  if (!finding) throw new GateError("input", "unknown-finding", noSuchFinding(state, id));
+
+  const { advocacy, taintChains } = standingOf(state, finding, time);
+  const rules = withheldBy(moment, finding);
+  return structuredClone({
+    ...summarize(state, finding, time, rules.length > 0),
+    description: finding.description ?? null,
+    origin: finding.origin,
+    in_scope: finding.inScope,
+    withheld_by: rules,
+    evidence: finding.evidence,
+    taint_chains: taintChains,
+    advocacy,
+    reviews: finding.reviews,
+    verification: finding.verification,
+    fix: finding.fix,
+    code: await codeOf(await gate.pinned(), finding),
+    proof: await proofOf(gate, advocacy),
+    history: await Promise.all(finding.history.map((seq) => eventAt(gate, seq))),
+  });
+}
+
+export async function eventAt(gate: Surroundings, seq: number): Promise<HistoryEvent> {
+  const entry = (await gate.entry(seq)) as GateEntry;
+  const { time, principal, via, action, decision, reasons } = entry;
+  const message = explain(entry, gate.state, await gate.policies(entry.policies)).join(" ");
+  return { seq, time, principal, via, action, decision, reasons, message };
+}
+
+export async function proofOf(gate: Surroundings, advocacy: Advocacy | null): Promise<Proof | null> {
+  if (!advocacy?.proof || gate.state.withdrawn.has(advocacy.proof)) return null;
+  return JSON.parse(new TextDecoder().decode(await gate.evidence(advocacy.proof)));
+}
+
+const LINES_AROUND = 3;
+const MAX_LINES = 40;
+
+export async function codeOf(pinned: Pinned, finding: Finding): Promise<Excerpt | null> {
+  return finding.location && !isSecretFinding(finding) ? excerptAt(pinned, finding.location) : null;
+}
+
+async function excerptAt({ tree }: Pinned, location: Location): Promise<Excerpt | null> {
+  const file = tree.read(location.path);
+  if ("problem" in file || location.start_line > file.lineCount) return null;
+  const first = Math.max(1, location.start_line - LINES_AROUND);
+  const last = Math.min(lastLineOf(location) + LINES_AROUND, first + MAX_LINES - 1);
+  // The whole file is redacted, because a few lines from the middle of a key would not be recognised.
+  const lines = (await redactText(file.lines(1, file.lineCount))).split("\n");
+  return { start_line: first, lines: lines.slice(first - 1, last) };
+}

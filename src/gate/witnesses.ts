@@ -1,0 +1,52 @@
+// Grading witnesses. The gate and replay both do it here.
+import * as z from "zod";
+import type { Obstacle, Outcome } from "../analysis/results.js";
+import { isReason } from "../analysis/witness.js";
+import type { CodeSpan, Finding } from "../engagement/finding.js";
+import { WITNESS_TYPES } from "../engagement/judgements.js";
+import { messageOf } from "../errors.js";
+import { quoteFields } from "./fields.js";
+import type { Pinned } from "./pinned.js";
+import { locateQuote, type Unresolved } from "./quotes.js";
+
+export const witness = z.strictObject({ type: z.enum(WITNESS_TYPES), ...quoteFields });
+
+export type CitedWitness = z.output<typeof witness>;
+
+export type GradedWitness =
+  ({ readonly grade: "unresolved" } & Unresolved) | ({ readonly grade: "located" | "proven" } & CodeSpan);
+
+/** Whether the finding can be proved false. Whatever goes wrong on the way is an obstacle, never a proof. */
+export async function attemptProof(
+  { location, cwes, snippetDiffers }: Pick<Finding, "location" | "cwes" | "snippetDiffers">,
+  pinned: Pinned,
+): Promise<Outcome> {
+  if (!location) return stopped({ code: "no-location", message: "The finding has no location." });
+  if (snippetDiffers) {
+    return stopped({ code: "snippet-differs", message: "The scanner saw other code than the pinned lines hold." });
+  }
+  try {
+    return await pinned.analyst.prove({ location, cwes });
+  } catch (error) {
+    return stopped({ code: "analysis-failed", message: `The analysis failed: ${messageOf(error)}` });
+  }
+}
+
+function stopped(obstacle: Obstacle): Outcome {
+  return { proven: false, obstacle };
+}
+
+/** `prove` is called only if some quote is really there. */
+export async function gradeWitnesses(
+  cited: readonly CitedWitness[],
+  pinned: Pinned,
+  prove: () => Promise<Outcome | undefined>,
+): Promise<{ graded: GradedWitness[]; outcome: Outcome | undefined }> {
+  const located = cited.map((witness) => ({ type: witness.type, span: locateQuote(pinned.tree, witness) }));
+  const outcome = located.some(({ span }) => !("problem" in span)) ? await prove() : undefined;
+  const graded = located.map(({ type, span }): GradedWitness => {
+    if ("problem" in span) return { grade: "unresolved", ...span };
+    return { grade: outcome?.proven && isReason(outcome.proof, { ...span, type }) ? "proven" : "located", ...span };
+  });
+  return { graded, outcome };
+}

@@ -1,0 +1,31 @@
+// The public library. The gate is loaded on first use, so that a program which only verifies stays light.
+import type { InitOptions, Opened } from "./gate/init.js";
+import type { OpenOptions } from "./gate/open.js";
+import type { Engagement } from "./library.js";
+
+export {
+  type ChainVerification,
+  type VerifyOptions,
+  verifyChain,
+  verifyReceipt,
+  verifySeed,
+} from "./audit/verify-chain.js";
+export type { SeedStatement } from "./audit/verify-seed.js";
+export { FindgateError } from "./errors.js";
+export type { Actor } from "./gate/actor.js";
+export type { Answer } from "./gate/answer.js";
+export type { FindingDetail } from "./gate/detail.js";
+export type { FindingFilter, FindingSummary } from "./gate/listing.js";
+export type { Entry } from "./journal/entry.js";
+export type { Engagement, InitOptions, Opened, OpenOptions };
+
+/** Creates an engagement: its key, its signed threat model and entry 0 of its journal. */
+export async function initEngagement(options: InitOptions): Promise<Opened> {
+  return (await import("./gate/init.js")).initEngagement(options);
+}
+
+/** Opens an engagement, after checking its whole journal against the signed checkpoint. */
+export async function openEngagement(options?: OpenOptions): Promise<Engagement> {
+  const [{ openGate }, { Engagement }] = await Promise.all([import("./gate/open.js"), import("./library.js")]);
+  return new Engagement(await openGate(options));
+}

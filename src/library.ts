@@ -1,0 +1,46 @@
+import type { Actor } from "./gate/actor.js";
+import { detailOf, type FindingDetail } from "./gate/detail.js";
+import type { Gate } from "./gate/gate.js";
+import { type FindingFilter, type FindingSummary, listFindings } from "./gate/listing.js";
+import type { Entry } from "./journal/entry.js";
+
+/** An open engagement. Other processes may have it open too: every call catches up with them first. */
+export class Engagement {
+  readonly #gate: Gate;
+  readonly #actors = new Map<string, Actor>();
+
+  constructor(gate: Gate) {
+    this.#gate = gate;
+  }
+
+  get name(): string {
+    return this.#gate.casebook.state.name;
+  }
+
+  /** Acts as a principal. Whoever holds the private key is trusted, so this is a claim, and is journaled as one. */
+  as(principal: string): Actor {
+    const actor = this.#actors.get(principal) ?? this.#gate.actor({ principal, via: "claimed" });
+    this.#actors.set(principal, actor);
+    return actor;
+  }
+
+  async list(filter?: FindingFilter): Promise<{ total: number; findings: FindingSummary[] }> {
+    const findings = structuredClone(listFindings(await this.#gate.moment(), filter));
+    return { total: findings.length, findings };
+  }
+
+  async show(finding: string): Promise<FindingDetail> {
+    return detailOf(this.#gate.casebook, await this.#gate.moment(), finding);
+  }
+
+  /** The journal's entries, from `from` on. */
+  async *log(from = 0): AsyncGenerator<Entry> {
+    await this.#gate.current();
+    yield* this.#gate.casebook.journal.entries(from);
+  }
+
+  /** Waits for the requests that are under way, and lets go of the journal. It does not end the engagement. */
+  close(): Promise<void> {
+    return this.#gate.close();
+  }
+}
