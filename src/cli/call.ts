@@ -1,0 +1,20 @@
+import type { ExitStatus } from "./exit.js";
+import type { Output } from "./output.js";
+
+export interface GlobalOptions {
+  readonly workspace: string;
+  readonly engagement?: string;
+  readonly json?: boolean;
+}
+
+/** One run of a command, with the arguments and options that its usage declares. */
+export interface Call<Options = object, Arguments extends readonly unknown[] = []> {
+  readonly args: Arguments;
+  readonly options: Options & GlobalOptions;
+  readonly out: Output;
+}
+
+/** A module in `commands/`. It is loaded only when its command runs, which keeps start-up short. */
+export interface Handler {
+  run(call: never): Promise<ExitStatus>;
+}

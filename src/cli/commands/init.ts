@@ -1,0 +1,22 @@
+import { initEngagement } from "../../gate/init.js";
+import { plural } from "../../text.js";
+import type { Call } from "../call.js";
+import { EXIT, type ExitStatus } from "../exit.js";
+
+interface Options {
+  readonly source?: string;
+  readonly threatModel?: string;
+}
+
+export async function run({ args: [name], options, out }: Call<Options, [string]>): Promise<ExitStatus> {
+  const { workspace, source, threatModel } = options;
+  out.progress("Pinning the tree…");
+  const opened = await initEngagement({ workspace, name, source, threatModel, onWarning: (text) => out.warn(text) });
+  out.result(opened, () => [
+    `Opened ${opened.engagement}, with ${plural(opened.files, "file")} pinned.`,
+    `Specifier hash  ${opened.specifier_hash}`,
+    `Public key      ${opened.key}`,
+    "Give auditors the public key by a way of their own. Next: findgate import SCAN.sarif",
+  ]);
+  return EXIT.done;
+}

@@ -1,0 +1,3 @@
+import type { Menu } from "./menu.js";
+
+export function declareHunt(_menu: Menu): void {}
