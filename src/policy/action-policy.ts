@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import type { Context, DetailedError, EntityJson } from "@cedar-policy/cedar-wasm/nodejs";
 import { withCedar } from "./cedar.js";
-import { attributesRead } from "./expression.js";
+import { asksAboutOthers, attributesRead } from "./expression.js";
 import { type Facts, type Field, findMismatch, pickFacts } from "./facts.js";
 import { type Rule, textsById } from "./rules.js";
-import type { ActionShape } from "./schema.js";
+import type { ActionShape, Schema } from "./schema.js";
 
 export interface Question {
   /** Its parents are `Role::"…"`, one for each role. */
@@ -40,12 +40,17 @@ export class ActionPolicy {
   readonly rules: readonly Rule[];
   readonly #contextRead: readonly Field[];
   readonly #attributesRead: ReadonlyMap<string, readonly Field[]>;
+  readonly #actionEntities: readonly EntityJson[];
   #name: string | undefined;
 
-  constructor(shape: ActionShape, rules: readonly Rule[]) {
+  /** `groups` has the groups of every action and action group in the schema. */
+  constructor(shape: ActionShape, rules: readonly Rule[], groups: Schema["groups"]) {
     this.shape = shape;
     this.rules = rules;
-    const { names, wholeContext } = attributesRead(rules.flatMap((rule) => rule.conditions));
+    const conditions = rules.flatMap((rule) => rule.conditions);
+    const actions = conditions.some(asksAboutOthers) ? [...groups] : [[shape.name, shape.groups] as const];
+    this.#actionEntities = actions.map(([name, parents]) => entity("Action", name, "Action", parents));
+    const { names, wholeContext } = attributesRead(conditions);
     const read = (fields: readonly Field[]): Field[] => fields.filter((field) => names.has(field.name));
     this.#contextRead = wholeContext ? shape.context : read(shape.context);
     this.#attributesRead = new Map([...shape.resources].map(([type, fields]) => [type, read(fields)]));
@@ -78,7 +83,6 @@ export class ActionPolicy {
 
   evaluate(question: Question): Decision {
     const principal = entity(question.principal.type, question.principal.name, "Role", question.principal.roles);
-    const action = entity("Action", question.action, "Action", this.shape.groups);
     const resource = { ...entity(question.resource.type, "", "", []), attrs: question.resource.attrs as Context };
     // Named by content, so that loading a bundle again does not leave another copy inside Cedar.
     this.#name ??= createHash("sha256")
@@ -93,11 +97,11 @@ export class ActionPolicy {
       }
       return cedar.statefulIsAuthorized({
         principal: principal.uid,
-        action: action.uid,
+        action: { type: "Action", id: question.action },
         resource: resource.uid,
         context: question.context as Context,
         preparsedPolicySetId: name,
-        entities: [principal, action, resource],
+        entities: [principal, resource, ...this.#actionEntities],
       });
     });
     if (answer.type === "failure") return policyError(messagesOf(answer.errors));

@@ -52,6 +52,12 @@ export function depthOf(expression: Expression): number {
   return 1 + expression.args.reduce((deepest, arg) => Math.max(deepest, depthOf(arg)), 0);
 }
 
+/** Whether an expression may ask for the parents of an entity other than the request's own three. */
+export function asksAboutOthers({ op, args }: Expression): boolean {
+  const testsMembership = op === "in" || (op === "is" && args.length > 1);
+  return (testsMembership && args[0]?.op !== "Var") || args.some(asksAboutOthers);
+}
+
 /** What expressions can learn from a request's attributes: at most these names, unless they use the context whole. */
 export function attributesRead(expressions: readonly Expression[]): { names: Set<string>; wholeContext: boolean } {
   const read = { names: new Set<string>(), wholeContext: false };

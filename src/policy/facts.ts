@@ -1,4 +1,4 @@
-import { isRecord } from "../json.js";
+import { isRecord } from "../record.js";
 
 export type Value = string | number | boolean | readonly Value[] | { readonly [name: string]: Value };
 export type Facts = Readonly<Record<string, Value>>;

@@ -4,7 +4,7 @@ import { type Bundle, checkBundleSize } from "./bundle.js";
 import type { Problem } from "./errors.js";
 import { pickFacts } from "./facts.js";
 import { covers, parseRules, type Rule } from "./rules.js";
-import { parseSchema } from "./schema.js";
+import { type ActionShape, parseSchema } from "./schema.js";
 
 export type { Decision, Question } from "./action-policy.js";
 export type { Value } from "./facts.js";
@@ -31,20 +31,14 @@ export class PolicySet {
 
   private constructor(bundle: Bundle) {
     checkBundleSize(bundle);
-    const shapes = [...parseSchema(bundle.schema).values()];
+    const { actions, groups } = parseSchema(bundle.schema);
     const { rules, warnings } = parseRules(bundle);
-    const all = [...rules.values()];
     this.bundle = bundle;
     this.rules = rules;
     this.warnings = warnings;
+    const rulesFor = (shape: ActionShape): Rule[] => [...rules.values()].filter((rule) => covers(rule, shape));
     this.actions = new Map(
-      shapes.map((shape) => [
-        shape.name,
-        new ActionPolicy(
-          shape,
-          all.filter((rule) => covers(rule, shape)),
-        ),
-      ]),
+      [...actions].map(([name, shape]) => [name, new ActionPolicy(shape, rulesFor(shape), groups)]),
     );
   }
 

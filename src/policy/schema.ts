@@ -15,6 +15,13 @@ export interface ActionShape {
   readonly context: readonly Field[];
 }
 
+export interface Schema {
+  /** The actions that a request can name; action groups are left out. */
+  readonly actions: ReadonlyMap<string, ActionShape>;
+  /** For each action and action group, every group that holds it. */
+  readonly groups: ReadonlyMap<string, readonly string[]>;
+}
+
 /** A type as Cedar's JSON schema format gives it. */
 interface Declared {
   readonly type: string;
@@ -26,13 +33,12 @@ interface Declared {
 
 const MAX_TYPE_DEPTH = 8;
 
-/** The actions that a request can name; action groups are left out. */
-export function parseSchema(text: string): ReadonlyMap<string, ActionShape> {
+export function parseSchema(text: string): Schema {
   const file = { name: SCHEMA_FILE, text };
   const namespaces = parseNamespaces(file);
   const named = Object.keys(namespaces).find((name) => name !== "");
   if (named !== undefined) throw unsupported(file, named, "is a namespace, and the gate's requests use none");
-  return new SchemaReader(file, namespaces[""] ?? { entityTypes: {}, actions: {} }).actions();
+  return new SchemaReader(file, namespaces[""] ?? { entityTypes: {}, actions: {} }).read();
 }
 
 function parseNamespaces(file: PolicyFile): Record<string, NamespaceDefinition<string>> {
@@ -68,7 +74,12 @@ class SchemaReader {
     this.#commonTypes = new Map(Object.entries(declared.commonTypes ?? {}));
   }
 
-  actions(): Map<string, ActionShape> {
+  read(): Schema {
+    const groups = new Map(Object.keys(this.#declared.actions).map((name) => [name, this.#groups(name)]));
+    return { actions: this.#actions(), groups };
+  }
+
+  #actions(): Map<string, ActionShape> {
     const shapes = new Map<string, ActionShape>();
     for (const [name, { appliesTo }] of Object.entries(this.#declared.actions)) {
       if (!appliesTo?.principalTypes.length) continue;
@@ -96,8 +107,8 @@ class SchemaReader {
   #fields(record: Declared | undefined, depth = 0): readonly Field[] {
     if (record === undefined) return [];
     return Object.entries(this.#resolve(record).attributes ?? {}).map(([name, declared]) => {
-      // Cedar reads `__entity` and `__extn` in data as escapes, and JavaScript gives `__proto__` a meaning.
-      if (name.startsWith("__")) throw unsupported(this.#file, name, "starts with two underscores, which are reserved");
+      // Cedar reads `__entity` and `__extn` in data as escapes, and a dot would make a fact's path ambiguous.
+      if (!/^[A-Za-z]\w*$/.test(name)) throw unsupported(this.#file, name, "is not a plain name, as every fact has");
       const type = this.#type(name, declared, depth);
       return { name, type, required: declared.required !== false, doc: declared.annotations?.doc };
     });

@@ -99,6 +99,7 @@ describe("the cache", () => {
     'principal == Agent::"ada"',
     'principal is Person || principal in Role::"judge"',
     'action in Action::"writes"',
+    'Action::"edits" in Action::"writes"',
     "context.count * 9223372036854775807 > 0",
   ];
   const small = fc.integer({ min: 0, max: 2 });
@@ -198,7 +199,7 @@ describe("loading", () => {
   test.each([
     ["an unknown type", SCHEMA.replace("path: String", "path: Text"), /^findgate\.cedarschema:4:40: .*Text/],
     ["an entity as a fact", SCHEMA.replace("path: String", "path: Role"), /`path` has a type that no fact has/],
-    ["an escape as a fact", SCHEMA.replace("path: String", '"__extn": String'), /reserved/],
+    ["an escape as a fact", SCHEMA.replace("path: String", '"__extn": String'), /`__extn` is not a plain name/],
     ["attributes of principals", SCHEMA.replace("in [Role]", "in [Role] { team: String }"), /`team`/],
     ["a namespace", `namespace Acme { ${SCHEMA} }`, /namespace/],
     ["a cycle of types", `${SCHEMA} type A = B; type B = A;`, /cycle/],
