@@ -3,6 +3,7 @@ import type { Proof } from "../analysis/results.js";
 import { type Evidence, type Finding, type Location, lastLineOf } from "../engagement/finding.js";
 import type { Advocacy, Fix, Review, Stamp, Verification } from "../engagement/judgements.js";
 import { standingOf } from "../engagement/standing.js";
+import type { State } from "../engagement/state.js";
 import type { RecordedChain } from "../engagement/taint-chains.js";
 import type { GateEntry } from "./action.js";
 import { explain } from "./answer.js";
@@ -43,11 +44,16 @@ export interface FindingDetail extends FindingSummary {
   readonly history: readonly HistoryEvent[];
 }
 
-export async function detailOf(gate: Surroundings, moment: Moment, id: string): Promise<FindingDetail> {
-  const { state, time } = moment;
+/** The finding that a reader asks for. */
+export function storedFinding(state: State, id: string): Finding {
   const finding = state.findings.get(id);
   if (!finding) throw new GateError("input", "unknown-finding", noSuchFinding(state, id));
+  return finding;
+}
 
+export async function detailOf(gate: Surroundings, moment: Moment, id: string): Promise<FindingDetail> {
+  const { state, time } = moment;
+  const finding = storedFinding(state, id);
   const { advocacy, taintChains } = standingOf(state, finding, time);
   const rules = withheldBy(moment, finding);
   return structuredClone({

@@ -1,4 +1,5 @@
 import { declareAgents } from "./agents.js";
+import { declareAnalysis } from "./analysis.js";
 import { declareAudit } from "./audit.js";
 import { declareEngagement } from "./engagement.js";
 import { declareHunt } from "./hunt.js";
@@ -12,6 +13,7 @@ import { declareSource } from "./source.js";
 export const SECTIONS: readonly ((menu: Menu) => void)[] = [
   declareEngagement,
   declareSource,
+  declareAnalysis,
   declareRuns,
   declareHunt,
   declareReport,
