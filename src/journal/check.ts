@@ -124,6 +124,11 @@ export async function measureTail(
     }
     if (splitter.overflowed) splitter.rest();
   }
+  const next = end.seq + tail.entries;
+  const torn = String.fromCharCode(...splitter.rest().subarray(0, 200));
+  if (tail.entries > 0 && torn.startsWith(`{"seq":${next},`) && torn.includes(`Z","commit":${next},`)) {
+    throw notOneCommit(end.seq, next);
+  }
   return tail;
 }
 

@@ -45,7 +45,7 @@ const isString = (value: unknown): value is string => typeof value === "string";
 const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= 0;
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$/;
 
-function firstBadKey(entry: Record<string, unknown>): keyof Entry | undefined {
+export function firstBadKey(entry: Partial<Record<keyof Entry, unknown>>): keyof Entry | undefined {
   if (!isCount(entry.seq)) return "seq";
   if (!isString(entry.prev)) return "prev";
   if (!isString(entry.time) || !TIME.test(entry.time)) return "time";

@@ -35,8 +35,9 @@ export class FileStore implements Store {
     const parent = dirname(this.folder);
     const draft = join(parent, `.${basename(this.folder)}.${randomBytes(4).toString("hex")}.tmp`);
     await this.#explaining("write", async () => {
-      await makeFolder(join(draft, EVIDENCE));
+      await makeFolder(parent);
       try {
+        fs.mkdirSync(join(draft, EVIDENCE), { recursive: true });
         for (const [hash, bytes] of evidence) await createFile(join(draft, EVIDENCE, hash), bytes);
         await createFile(join(draft, ENTRIES), Buffer.concat(lines));
         await createFile(join(draft, CHECKPOINT), Buffer.from(checkpoint));

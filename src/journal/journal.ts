@@ -186,11 +186,9 @@ export class Journal {
       const checkpoint = head.checkpoint === trusted?.note ? trusted : openStoredCheckpoint(head, verifier);
       if (trusted && checkpoint.size < trusted.size) checkExtends(checkpoint, trusted, undefined, LAST_SEEN);
       const { end } = this.#ledger;
-      const inDoubt =
-        head.generation !== this.#generation ||
-        head.length < end.offset ||
-        (checkpoint.size === end.seq && checkpoint.root !== trusted?.root);
-      if (trusted && end.seq > 0 && inDoubt) await this.#checkAgain(reader, head, checkpoint, trusted);
+      if (trusted && end.seq > 0 && this.#isInDoubt(head, checkpoint)) {
+        await this.#checkAgain(reader, head, checkpoint, trusted);
+      }
       if (checkpoint.size > end.seq) {
         await extendChain(
           this.#ledger,
@@ -207,6 +205,13 @@ export class Journal {
       this.#forget();
       throw error;
     }
+  }
+
+  /** Whether the store changed other than by commits. A crash's tail counts: an edit further up looks the same. */
+  #isInDoubt(head: Head, checkpoint: Checkpoint): boolean {
+    const { seq, offset } = this.#ledger.end;
+    if (head.generation !== this.#generation || head.length < offset) return true;
+    return checkpoint.size === seq && (head.length !== offset || checkpoint.root !== this.#trusted?.root);
   }
 
   /** Hashes the stored entries afresh, without troubling the follower. */

@@ -1,6 +1,6 @@
 import type { Chain } from "./chain.js";
 import { type Checkpoint, signCheckpoint } from "./checkpoint.js";
-import { type Draft, type Entry, MAX_LINE_BYTES } from "./entry.js";
+import { type Draft, type Entry, firstBadKey, MAX_LINE_BYTES } from "./entry.js";
 import { JournalError } from "./errors.js";
 import { sha256Hex } from "./hash.js";
 import { hasLink } from "./link.js";
@@ -46,6 +46,8 @@ export class PendingCommit implements Transaction {
     if (!hasLink(line, seq, prev) || entry.time !== this.time || entry.commit !== this.at.seq) {
       throw new Error("A draft must leave seq, prev, time and commit to the journal.");
     }
+    const badKey = firstBadKey(entry);
+    if (badKey) throw new Error(`The draft's "${badKey}" would make the journal unreadable.`);
     if (line.length > MAX_LINE_BYTES) {
       throw new JournalError("entry-too-large", `An entry can have at most ${MAX_LINE_BYTES} bytes. Ask for less.`);
     }

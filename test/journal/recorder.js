@@ -35,3 +35,10 @@ export class Recorder {
     return draft("tail", { action: "recover", observed: tail });
   }
 }
+
+/** The commit into which faults are injected: evidence and two entries. */
+export function doomedCommit(transaction) {
+  transaction.attach(Buffer.from("doomed evidence"));
+  transaction.append(draft("doomed"));
+  transaction.append(draft("doomed"));
+}
