@@ -196,5 +196,5 @@ test("the verifying code runs with nothing of Node's", async () => {
     JSON.stringify(signSeed(signer, statementFor(checkpoints[0]))),
   ];
   expect(await page.verify(text, checkpoints[1], key, seed)).toMatchObject({ ok: true, entries: 3 });
-  expect((await page.verify(text.replace(':"a"', ':"z"'), checkpoints[1], key)).error.seq).toBe(1);
+  expect((await page.verify(text.replace('"resource":"a"', '"resource":"z"'), checkpoints[1], key)).error.seq).toBe(1);
 });
