@@ -2,23 +2,25 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { FIRST_PRINCIPALS } from "../engagement/principals.js";
 import { type Opening, type Pin, type Predecessor, State } from "../engagement/state.js";
+import { errnoOf } from "../errors.js";
 import type { Draft } from "../journal/entry.js";
 import { sha256Hex } from "../journal/hash.js";
 import { Journal } from "../journal/journal.js";
 import { keyNameOf, keyPaths, PRIVATE_KEY_VARIABLE, writeKeyFiles } from "../journal/keys.js";
 import { Signer } from "../journal/signer.js";
+import type { Store } from "../journal/store.js";
 import { encodeBundle } from "../policy/bundle.js";
 import { PolicySet } from "../policy/policy-set.js";
 import { pinTree } from "../source/manifest.js";
 import type { ThreatModelSpec } from "../source/threat-model.js";
 import { parseThreatModelSpec, readThreatModelFile } from "../source/threat-model-file.js";
+import { storeOf } from "../stores.js";
 import { checkEngagementName, Workspace } from "../workspace.js";
 import { RULES } from "./action.js";
 import { GateError } from "./errors.js";
 import { OPEN } from "./fold.js";
 import { firstBundle, furnish } from "./furnish.js";
 import { judge } from "./judge.js";
-import { storeOf } from "./open.js";
 import { signThreatModel, sourceRootOf } from "./pinned.js";
 
 export interface InitOptions {
@@ -30,6 +32,10 @@ export interface InitOptions {
   /** The path of a threat model file, or its contents. */
   readonly threatModel?: string | Partial<ThreatModelSpec> | undefined;
   readonly predecessor?: Predecessor | undefined;
+  /** The URL of a PostgreSQL database to keep the journal in. By default, it is kept in the workspace. */
+  readonly store?: string | undefined;
+  /** The ids of the invariants that the workspace's own policies may break. It is journaled, and reports say so. */
+  readonly breakInvariants?: readonly string[] | undefined;
   readonly onWarning?: ((message: string) => void) | undefined;
 }
 
@@ -80,21 +86,36 @@ export async function initEngagement(options: InitOptions): Promise<Opened> {
   };
   const draft = decideOpening(opening, pin, policies);
 
-  await furnish(workspace, bundle);
-  await writeKeyFiles(workspace.root, name, signer);
-  const store = storeOf(workspace, name);
+  const store = await storeOf(workspace, name, options.store);
   try {
-    await Journal.create(store, signer, draft, [stored, encodeBundle(bundle)]);
-  } catch (error) {
-    // A key that has signed nothing would only block the next attempt.
-    if (!existsSync(workspace.journal(name))) for (const path of keyFiles) await rm(path, { force: true });
-    throw error;
+    if (await hasJournal(store)) {
+      const message = `The database already has an engagement ${name}, and a journal is never overwritten. Choose another name.`;
+      throw new GateError("input", "already-exists", message);
+    }
+    await furnish(workspace, bundle);
+    await writeKeyFiles(workspace.root, name, signer);
+    await Journal.create(store, signer, draft, [stored, encodeBundle(bundle)]).catch(async (error: unknown) => {
+      // A key that has signed nothing would only block the next attempt.
+      const mayHaveSigned = errnoOf(error) === "commit-unknown" || existsSync(workspace.journal(name));
+      if (!mayHaveSigned) for (const path of keyFiles) await rm(path, { force: true });
+      throw error;
+    });
   } finally {
     await store.close();
   }
 
   for (const warning of warnings) options.onWarning?.(warning);
   return { engagement: name, specifier_hash: pin.specifier_hash, key: signer.verifier.text, files: pin.files };
+}
+
+async function hasJournal(store: Store): Promise<boolean> {
+  try {
+    await store.head();
+    return true;
+  } catch (error) {
+    if (errnoOf(error) === "journal-missing") return false;
+    throw error;
+  }
 }
 
 function decideOpening(input: Opening, observed: Pin, policies: PolicySet): Draft {

@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
 import { FindgateError } from "../errors.js";
-import { FileStore } from "../journal/file-store.js";
 import { sha256Hex } from "../journal/hash.js";
 import { findSigner, readVerifierFile } from "../journal/keys.js";
-import type { Store } from "../journal/store.js";
 import { encodeBundle, readBundle } from "../policy/bundle.js";
+import { storeOf } from "../stores.js";
 import { Workspace } from "../workspace.js";
 import { Casebook } from "./casebook.js";
 import { GateError } from "./errors.js";
@@ -15,16 +14,14 @@ export interface OpenOptions {
   readonly workspace?: string | undefined;
   /** The engagement. By default, the only one in the workspace. */
   readonly name?: string | undefined;
+  /** The URL of the PostgreSQL database that holds the journal. By default, it is in the workspace. */
+  readonly store?: string | undefined;
   /** Where the audited tree is, if it has moved since it was pinned. */
   readonly source?: string | undefined;
   /** Told what does not stop the work but should be known, such as policies/ differing from what is in force. */
   readonly onWarning?: ((message: string) => void) | undefined;
   /** The clock that entries take their time from. */
   readonly now?: (() => Date) | undefined;
-}
-
-export function storeOf(workspace: Workspace, name: string): Store {
-  return new FileStore(workspace.journal(name));
 }
 
 /** Opens an engagement, checking its whole journal against the signed checkpoint. */
@@ -34,13 +31,15 @@ export async function openGate(options: OpenOptions = {}): Promise<Gate> {
   const known = workspace.engagements();
   if (!known.includes(name)) {
     const others = known.length > 0 ? `It has: ${known.join(", ")}.` : `Open it with \`findgate init ${name}\`.`;
-    throw new GateError("input", "no-engagement", `There is no engagement ${name} in ${workspace.root}. ${others}`);
+    const fix = options.store ? `The database holds only its journal: copy keys/${name}.pub here.` : others;
+    throw new GateError("input", "no-engagement", `There is no engagement ${name} in ${workspace.root}. ${fix}`);
   }
 
   const verifier = await readVerifierFile(workspace.publicKey(name));
   const signer = await findSigner(workspace.root, name);
   const { source, now, onWarning } = options;
-  const gate = new Gate(new Casebook({ workspace, store: storeOf(workspace, name), verifier, signer, source, now }));
+  const store = await storeOf(workspace, name, options.store);
+  const gate = new Gate(new Casebook({ workspace, store, verifier, signer, source, now }));
   try {
     const { policies } = await gate.current();
     if (onWarning && (await differsFromPinned(workspace, policies))) {
