@@ -1,0 +1,102 @@
+// From a handoff to what its reports show. The findings are the seed's own, so that no report can disagree with it.
+import type { Proof } from "../analysis/results.js";
+import type { Location } from "../engagement/finding.js";
+import { VERDICTS } from "../engagement/judgements.js";
+import { rankOf, SEVERITIES } from "../engagement/severity.js";
+import type { Casebook } from "../gate/casebook.js";
+import { proofOf } from "../gate/detail.js";
+import { isSecretFinding } from "../gate/secrets/redact.js";
+import { encodeHash, parseCheckpoint } from "../journal/checkpoint.js";
+import { groupBy } from "../maps.js";
+import { plural } from "../text.js";
+import { knowledgeCards, known } from "./cards.js";
+import { CodeLines } from "./code.js";
+import { authorityOf, detailOf, rowOf, type Sources } from "./finding-view.js";
+import type { Handoff } from "./handoff.js";
+import { readHistory } from "./history.js";
+import type { SeedFinding } from "./seed-finding.js";
+import type { Flag, Overview, Row, View } from "./view.js";
+
+// The first screen has a figure for each of these, so they need no warning above it.
+const ROUTINE_LIMITS = new Set(["not-reviewed", "identity-claimed"]);
+
+export async function assembleView(casebook: Casebook, handoff: Handoff): Promise<View> {
+  const { findings, withheld, time, specifier_hash } = handoff.contents;
+  const all = [findings, withheld].flatMap((group) =>
+    group.toSorted((a, b) => rankOf(b.severity) - rankOf(a.severity)),
+  );
+  const { tree } = await casebook.pinned(specifier_hash);
+  const sources: Sources = {
+    state: casebook.state,
+    time,
+    history: await readHistory(casebook, parseCheckpoint(handoff.checkpoint).size),
+    code: await CodeLines.read(tree, all.flatMap(placesOf), all.flatMap(secretsOf)),
+    proofs: await readProofs(casebook, all),
+  };
+  const viewed = all.map((finding) => ({ row: rowOf(finding, sources), detail: () => detailOf(finding, sources) }));
+  const rows = viewed.map(({ row }) => row);
+  return { overview: overviewOf(handoff, rows, sources, casebook.verifier.text), findings: viewed };
+}
+
+function placesOf({ location, taint_chains }: SeedFinding): Location[] {
+  return [...(location ? [location] : []), ...taint_chains.flatMap(({ hops }) => hops)];
+}
+
+function secretsOf(finding: SeedFinding): Location[] {
+  return finding.location && isSecretFinding(finding) ? [finding.location] : [];
+}
+
+async function readProofs(casebook: Casebook, findings: readonly SeedFinding[]): Promise<Map<string, Proof>> {
+  const proofs = new Map<string, Proof>();
+  for (const { advocacy } of findings) {
+    if (!advocacy?.proof) continue;
+    const proof = await proofOf(casebook, { ...advocacy, specifier_hash: "" });
+    if (proof) proofs.set(advocacy.proof, proof);
+  }
+  return proofs;
+}
+
+function overviewOf({ contents, checkpoint }: Handoff, rows: readonly Row[], sources: Sources, key: string): Overview {
+  const { engagement, time, tree, findings, withheld } = contents;
+  const { denials, policies } = sources.history;
+  const { size, root } = parseCheckpoint(checkpoint);
+  const flagged = (flag: Flag): number => rows.filter(({ flags }) => flags.includes(flag)).length;
+  const limits = contents.limits.map(({ code, message }) => ({ message, serious: !ROUTINE_LIMITS.has(code) }));
+  return {
+    engagement,
+    time,
+    provenance: known(
+      ["Public key", key],
+      ["Journal entries", String(size)],
+      ["Merkle root", encodeHash(root)],
+      ["Specifier hash", contents.specifier_hash],
+      ["Tree", `${tree.sha256} (${plural(tree.files, "file")})`],
+      ["Commit", tree.commit],
+      ["Policies", contents.policies],
+    ),
+    handedOver: findings.length,
+    withheld: withheld.length,
+    severities: SEVERITIES.toReversed().map((each) => [
+      each,
+      findings.filter(({ severity }) => severity === each).length,
+    ]),
+    verdicts: VERDICTS.map((each) => [each, rows.filter(({ verdict }) => verdict === each).length]),
+    authorities: Array.from(groupBy(withheld, authorityOf), ([who, { length }]) => [who, length] as const).sort(
+      ([, a], [, b]) => b - a,
+    ),
+    unreviewed: flagged("unreviewed"),
+    waiting: flagged("waiting"),
+    denied: denials.reduce((sum, { count }) => sum + count, 0),
+    denials,
+    limits: [...limits, ...missingCode(sources.code)],
+    scans: [],
+    knowledge: knowledgeCards(contents),
+    policies,
+  };
+}
+
+function missingCode({ unreadable }: CodeLines): Overview["limits"] {
+  if (unreadable.length === 0) return [];
+  const message = `No code is shown from ${plural(unreadable.length, "file")} that changed or went missing after pinning, such as ${unreadable[0]}.`;
+  return [{ message, serious: true }];
+}

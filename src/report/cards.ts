@@ -1,0 +1,109 @@
+// A finding's evidence and the judgements on it, in words.
+import type { Proof } from "../analysis/results.js";
+import { type Evidence, formatLocation } from "../engagement/finding.js";
+import { isClosing, type Review } from "../engagement/judgements.js";
+import type { State } from "../engagement/state.js";
+import { truncate } from "../text.js";
+import { whoIs } from "./history.js";
+import type { SeedContents } from "./seed.js";
+import type { SeedFinding } from "./seed-finding.js";
+import { type Card, formatTime, inWords, type Pair } from "./view.js";
+
+const MAX_QUOTE_LENGTH = 2000;
+
+export function cardsOf(finding: SeedFinding, state: State, time: string, proof: Proof | undefined): Card[] {
+  return [
+    ...advocacyCards(finding),
+    ...(proof ? [proofCard(proof)] : []),
+    ...finding.reviews.map((review) => reviewCard(review, time)),
+    ...verificationCards(finding),
+    ...finding.evidence.flatMap((evidence) => citationCards(evidence, state)),
+  ];
+}
+
+export function knowledgeCards({ attack_chains, knowledge_triples }: SeedContents): Card[] {
+  return [
+    ...attack_chains.map(({ id, title, description, findings }) => ({
+      heading: `Attack chain ${id}: ${title}`,
+      text: description,
+      findings,
+    })),
+    ...knowledge_triples.map(({ subject, predicate, object, confidence, principal, findings }) => ({
+      heading: `${subject} → ${predicate} → ${object}`,
+      text: `Confidence ${confidence}, by ${principal}'s own estimate.`,
+      findings,
+    })),
+  ];
+}
+
+/** The pairs whose value is there. */
+export function known(...pairs: (readonly [string, string | null | undefined])[]): Pair[] {
+  return pairs.flatMap(([label, value]) => (value ? [[label, value] as const] : []));
+}
+
+function citationCards(evidence: Evidence, state: State): Card[] {
+  switch (evidence.type) {
+    case "code":
+      return [
+        { heading: "Cited code", quotes: [[formatLocation(evidence), truncate(evidence.quote, MAX_QUOTE_LENGTH)]] },
+      ];
+    case "hypothesis":
+      return [{ heading: `Hypothesis ${evidence.id}`, text: state.hypotheses.get(evidence.id)?.statement }];
+    default:
+      return [];
+  }
+}
+
+function advocacyCards({ advocacy }: SeedFinding): Card[] {
+  if (!advocacy) return [];
+  const { verdict, reason, recommendation, witnesses } = advocacy;
+  const tones = { confirmed: "bad", uncertain: "doubt", rebutted: "good" } as const;
+  const quotes = witnesses.map((witness): Pair => {
+    const grade = witness.grade === "proven" ? "proved by the gate" : "in the code, but not proved";
+    const caption = `Witness: ${inWords(witness.type)} at ${formatLocation(witness)}, ${grade}`;
+    return [caption, truncate(witness.quote, MAX_QUOTE_LENGTH)];
+  });
+  const facts = known(["Recommends", recommendation], ["By", whoIs(advocacy)]);
+  return [{ heading: "Advocate", badge: { text: verdict, tone: tones[verdict] }, text: reason, quotes, facts }];
+}
+
+function proofCard({ weaknesses, sinks, witnesses, assumptions, files }: Proof): Card {
+  return {
+    heading: "The gate's proof",
+    text: `Every value that can reach ${sinks.map(formatLocation).join(", ")} is harmless (${weaknesses.join(", ")}).`,
+    facts: known(
+      ...witnesses.map((witness): Pair => ["Because", `${witness.why} (${formatLocation(witness)})`]),
+      ["Assuming", assumptions.join("\n")],
+      ["From", files.map(({ path }) => path).join(", ")],
+    ),
+  };
+}
+
+function reviewCard(review: Review, time: string): Card {
+  const { outcome, severity, reason, expires, lapsed } = review;
+  const hasExpired = expires !== undefined && Date.parse(expires) <= Date.parse(time);
+  return {
+    heading: "Review",
+    badge: { text: inWords(outcome), tone: isClosing(outcome) ? "plain" : "doubt" },
+    text: reason,
+    facts: known(
+      ["By", `${whoIs(review)}, ${formatTime(review.time)}`],
+      ["Severity", severity],
+      [hasExpired ? "Expired" : "Stands until", expires],
+      ["No longer stands", lapsed],
+    ),
+  };
+}
+
+function verificationCards({ verification }: SeedFinding): Card[] {
+  const attempt = verification?.attempt;
+  if (!attempt) return [];
+  return [
+    {
+      heading: "Verifier",
+      badge: { text: attempt.outcome, tone: attempt.outcome === "completed" ? "plain" : "doubt" },
+      text: attempt.detail,
+      facts: known(["Strategy", attempt.strategy], ["Root cause", attempt.root_cause], ["By", whoIs(verification)]),
+    },
+  ];
+}

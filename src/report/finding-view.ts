@@ -1,0 +1,92 @@
+import type { Proof } from "../analysis/results.js";
+import { formatLocation } from "../engagement/finding.js";
+import type { State } from "../engagement/state.js";
+import { cardsOf } from "./cards.js";
+import type { CodeLines } from "./code.js";
+import { type History, whoIs } from "./history.js";
+import { type Ground, isWithheld, type SeedFinding, type WithheldFinding } from "./seed-finding.js";
+import { type Detail, type Flag, inWords, type Row, type TaintPath } from "./view.js";
+
+/** What a report adds to the seed's findings. */
+export interface Sources {
+  readonly state: State;
+  readonly time: string;
+  readonly history: History;
+  readonly code: CodeLines;
+  /** By evidence hash. */
+  readonly proofs: ReadonlyMap<string, Proof>;
+}
+
+const MAX_PATHS = 3;
+
+export function rowOf(finding: SeedFinding, { history }: Sources): Row {
+  const { id, title, severity, verdict, cwes, location, withheld, reviewed } = finding;
+  const flags: [Flag, boolean | undefined][] = [
+    ["withheld", withheld],
+    ["unreviewed", !withheld && !reviewed],
+    ["waiting", !withheld && isWaiting(finding)],
+    ["denied", history.timelines.get(id)?.some(({ outcome }) => outcome === "denied")],
+  ];
+  return {
+    id,
+    title,
+    severity,
+    verdict,
+    place: location ? formatLocation(location) : "no location",
+    cwes,
+    foundBy: finding.stored.principal,
+    rule: "",
+    flags: flags.filter(([, holds]) => holds).map(([flag]) => flag),
+  };
+}
+
+export function detailOf(finding: SeedFinding, { state, time, history, code, proofs }: Sources): Detail {
+  const { id, title, description, location, advocacy } = finding;
+  return {
+    description: description && description !== title ? description : undefined,
+    withheld: isWithheld(finding) ? whyWithheld(finding) : undefined,
+    cautions: cautionsOf(finding),
+    code: location ? code.excerpt(location) : undefined,
+    paths: pathsOf(finding, code),
+    cards: cardsOf(finding, state, time, proofs.get(advocacy?.proof ?? "")),
+    timeline: history.timelines.get(id) ?? [],
+  };
+}
+
+export function whyWithheld({ grounds, reasons }: WithheldFinding): string {
+  const sentences = grounds.length > 0 ? grounds.map(describeGround) : ["Neither a proof nor a person closed it."];
+  return `${sentences.join(" ")} Policy: ${reasons.join(", ")}.`;
+}
+
+/** On whose word a finding is withheld, in a few words. Where there is a proof, that counts. */
+export function authorityOf({ grounds, reasons }: WithheldFinding): string {
+  const ground = grounds.find(({ kind }) => kind !== "unproven_rebuttal") ?? grounds[0];
+  if (!ground) return `Policy alone: ${reasons.join(", ")}`;
+  if (ground.kind === "proof") return "Proved by the gate";
+  return ground.kind === "review" ? `Person: ${whoIs(ground)}` : `Unproved word of ${ground.principal}`;
+}
+
+function describeGround(ground: Ground): string {
+  const reason = ground.reason.replace(/[^.!?]$/, "$&.");
+  if (ground.kind === "review") {
+    const until = ground.expires ? `, until ${ground.expires}` : "";
+    return `Closed as ${inWords(ground.outcome)} by ${whoIs(ground)}${until}: ${reason}`;
+  }
+  const proof = ground.kind === "proof" ? "a witness that the gate proved" : "no proof";
+  return `Rebutted by ${ground.principal}, with ${proof}: ${reason}`;
+}
+
+function isWaiting({ advocacy, reviews }: SeedFinding): boolean {
+  return advocacy?.verdict === "uncertain" && !reviews.some(({ seq }) => seq > advocacy.seq);
+}
+
+function cautionsOf({ location, in_scope }: SeedFinding): string[] {
+  return location && !in_scope ? ["This lies outside the scope of the threat model."] : [];
+}
+
+function pathsOf({ taint_chains: chains }: SeedFinding, code: CodeLines): TaintPath[] {
+  return chains.slice(0, MAX_PATHS).map(({ id, weakness, hops }, index) => ({
+    caption: `Taint path ${id} (${weakness})${chains.length > 1 ? `, ${index + 1} of ${chains.length}` : ""}`,
+    steps: hops.map((hop) => ({ place: formatLocation(hop), note: hop.note, code: code.line(hop)?.trim() })),
+  }));
+}

@@ -1,0 +1,79 @@
+// The handoff: a pure function of the journal up to a checkpoint, with no clock, no version and no look at the tree.
+import type { AttackChain, KnowledgeTriple } from "../engagement/knowledge.js";
+import type { State } from "../engagement/state.js";
+import type { Entry } from "../journal/entry.js";
+import { ReportError } from "./errors.js";
+import { type Limit, limitsOf } from "./limits.js";
+import { isWithheld, type SeedFinding, seedFinding, stamp, type WithheldFinding } from "./seed-finding.js";
+
+/** How the gate answered one `emit_to_seed`. Both an entry and an answer will do. */
+export type Emission = Pick<Entry, "seq" | "resource" | "decision" | "reasons">;
+
+export interface SeedContents {
+  readonly engagement: string;
+  readonly specifier_hash: string;
+  readonly time: string;
+  readonly tree: { readonly sha256: string; readonly files: number; readonly commit?: string | undefined };
+  readonly policies: string;
+  readonly findings: readonly SeedFinding[];
+  readonly withheld: readonly WithheldFinding[];
+  readonly attack_chains: readonly AttackChain[];
+  readonly knowledge_triples: readonly KnowledgeTriple[];
+  readonly limits: readonly Limit[];
+}
+
+// Any other reason for a denial is the id of a `forbid`.
+const GATE_REASONS = new Set(["default-deny", "invalid-request", "policy-error"]);
+
+/** Whether the gate allowed a finding into the handoff, or a policy forbade it. Anything else settles nothing. */
+export function isSettled({ decision, reasons }: Emission): boolean {
+  return decision === "allow" || (reasons.length > 0 && !reasons.some((reason) => GATE_REASONS.has(reason)));
+}
+
+/** `state` is as the commit of `emissions` left it. Throws unless they settle every finding. */
+export function seedContents(state: State, emissions: readonly Emission[]): SeedContents {
+  const byFinding = new Map(emissions.map((emission) => [emission.resource, emission]));
+  const all = Array.from(state.findings.values(), (finding) => {
+    const emission = byFinding.get(finding.id);
+    if (!emission || !isSettled(emission)) {
+      const message = `The commit of this handoff neither allows nor forbids emit_to_seed for ${finding.id}.`;
+      throw new ReportError("integrity", "handoff-incomplete", message);
+    }
+    return seedFinding(state, finding, emission.decision === "deny" ? emission.reasons : undefined);
+  });
+  const findings = all.filter((finding) => !isWithheld(finding));
+  const withheld = all.filter(isWithheld);
+  const pin = state.pins.at(-1);
+  return {
+    engagement: state.name,
+    specifier_hash: state.specifierHash,
+    time: state.time,
+    tree: { sha256: state.tree, files: pin?.files ?? 0, commit: pin?.commit },
+    policies: state.policies,
+    findings,
+    withheld,
+    attack_chains: state.attackChains.map(attackChainOf),
+    knowledge_triples: state.triples.map(tripleOf),
+    limits: limitsOf(state, findings, withheld),
+  };
+}
+
+/** The payload of a seed: an in-toto Statement v1, as JSON. `checkpoint` is the note that signed the emissions' commit. */
+export function seedPayload({ engagement, specifier_hash, ...rest }: SeedContents, checkpoint: string): string {
+  return JSON.stringify({
+    _type: "https://in-toto.io/Statement/v1",
+    subject: [{ name: engagement, digest: { sha256: rest.tree.sha256 } }],
+    predicateType: "urn:findgate:engagement-seed:v1",
+    predicate: { engagement, specifier_hash, checkpoint, ...rest },
+  });
+}
+
+function attackChainOf(chain: AttackChain): AttackChain {
+  const { id, title, description, findings } = chain;
+  return { id, title, description, findings, ...stamp(chain) };
+}
+
+function tripleOf(triple: KnowledgeTriple): KnowledgeTriple {
+  const { id, subject, predicate, object, confidence, findings } = triple;
+  return { id, subject, predicate, object, confidence, findings, ...stamp(triple) };
+}
