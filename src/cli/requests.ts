@@ -79,9 +79,7 @@ class Documents {
   *add(saved: string): Generator<unknown> {
     const line = saved.replace(/^\ufeff/, "");
     // A line that was cut short must not swallow the requests after it.
-    if (line.startsWith("{") && this.#lines[0]?.trimStart().startsWith("{") && this.#lines[0].trim() !== "{") {
-      yield* this.flush();
-    }
+    if (line.startsWith("{") && !this.#expectsValue) yield* this.flush();
     this.#lineNumber += 1;
     if (this.#lines.length === 0) {
       if (line.trim() === "") return;
@@ -95,6 +93,13 @@ class Documents {
     const change = depthChange(line);
     this.#depth += change ?? 0;
     if (this.#depth <= 0 || (change === undefined && this.#lines.length === 1)) yield* this.flush();
+  }
+
+  /** Whether the lines so far are laid out as one document, and stop where a value would follow. */
+  get #expectsValue(): boolean {
+    const [first = ""] = this.#lines;
+    const last = this.#lines.findLast((line) => line.trim() !== "") ?? "";
+    return /^\s*(\[|\{\s*$)/.test(first) && /[[,:]$/.test(last.trimEnd());
   }
 
   *flush(): Generator<unknown> {
