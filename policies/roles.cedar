@@ -1,6 +1,14 @@
 // Who may ask for what. Whatever no rule permits is denied.
 // A permit only opens the door: the other files forbid a request whose evidence falls short.
 
+@id("cartographer-maps")
+@rule("The role cartographer may have the tree mapped.")
+permit (
+  principal in Role::"cartographer",
+  action == Action::"record_code_map",
+  resource
+);
+
 @id("hunters-store-findings")
 @rule("The three hunting roles may store findings and track hypotheses.")
 permit (
@@ -87,7 +95,7 @@ permit (
 );
 
 @id("operator-administers")
-@rule("The role operator may change principals, policies and the threat model, and close the engagement.")
+@rule("The role operator may change principals, policies and the threat model, conduct hunts, and close the engagement.")
 permit (
   principal in Role::"operator",
   action in Action::"administer",

@@ -73,5 +73,9 @@ function resourceOf(state: State, { finding, candidate }: Facts, time: string): 
 }
 
 function callOf(state: State, caller: Caller): Question["context"] {
-  return { via: caller.via, closed: state.closedAt !== null, stage: "none" };
+  return {
+    via: caller.via,
+    closed: state.closedAt !== null,
+    stage: state.hunts.stageOf(caller.hunt, state.specifierHash),
+  };
 }
