@@ -4,6 +4,7 @@ import type { Output } from "./output.js";
 export interface GlobalOptions {
   readonly workspace: string;
   readonly engagement?: string;
+  readonly store?: string;
   readonly json?: boolean;
 }
 

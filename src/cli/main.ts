@@ -1,4 +1,4 @@
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import { errnoOf, FindgateError, messageOf } from "../errors.js";
 import { printableLines } from "../text.js";
 import { VERSION } from "../version.js";
@@ -24,6 +24,7 @@ export async function main(argv: readonly string[]): Promise<ExitStatus> {
     .version(VERSION)
     .option("--workspace <dir>", "the folder with policies/, keys/ and journal/", ".")
     .option("--engagement <name>", "which engagement (default: the only one)")
+    .addOption(new Option("--store <url>", "keep the journal in this PostgreSQL database").env("FINDGATE_STORE"))
     .option("--json", "write results as JSON")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (text, write) => write(printableLines(text)) })

@@ -14,6 +14,7 @@ export async function withGate<T>(
   const gate = await openGate({
     workspace: options.workspace,
     name: options.engagement,
+    store: options.store,
     source: process.env.FINDGATE_SOURCE || undefined,
     onWarning: (message) => out.warn(message),
   });

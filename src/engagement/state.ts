@@ -1,6 +1,7 @@
 import type { Finding } from "./finding.js";
 import { Hunts } from "./hunts.js";
 import type { AttackChain, Hypothesis, KnowledgeTriple } from "./knowledge.js";
+import type { Admission, PinnedPolicies } from "./policy-history.js";
 import type { Principal } from "./principals.js";
 import { Runs } from "./runs.js";
 import { Scans } from "./scans.js";
@@ -35,6 +36,8 @@ export interface Opening {
   readonly principals: readonly Principal[];
   readonly source: SourceRoot;
   readonly predecessor?: Predecessor | undefined;
+  /** The invariants that the operator let the first policies break. */
+  readonly break_invariants?: readonly string[] | undefined;
 }
 
 /** The engagement as the allowed entries so far have left it. Only an action's `apply` changes it. */
@@ -55,8 +58,10 @@ export class State {
   pinnedAt = 0;
 
   /** The hash of the policy bundle in force, and of every one that ever was. */
-  policies: string;
-  readonly bundles: Set<string>;
+  policies = "";
+  readonly bundles = new Set<string>();
+  /** Each time that a bundle was pinned, with the invariants that it breaks. */
+  readonly policyHistory: PinnedPolicies[] = [];
 
   readonly principals: Map<string, Principal>;
   readonly tokens = new Tokens();
@@ -76,14 +81,13 @@ export class State {
   readonly answered = new Map<string, { readonly seq: number; readonly request: string }>();
   closedAt: number | null = null;
 
-  constructor(opening: Opening, pin: Pin, policies: string) {
+  constructor(opening: Opening, observed: Pin & Partial<Admission>, policies: string) {
     this.name = opening.engagement;
     this.predecessor = opening.predecessor;
     this.source = opening.source;
     this.principals = new Map(opening.principals.map((principal) => [principal.name, principal]));
-    this.policies = policies;
-    this.bundles = new Set([policies]);
-    this.pin(pin, 0);
+    this.pinPolicies({ seq: 0, policies, broken_invariants: observed.broken_invariants ?? [] });
+    this.pin(observed, 0);
   }
 
   get nextFindingId(): string {
@@ -93,6 +97,12 @@ export class State {
   /** The time to judge by when only looking: now, but never before the last entry. */
   timeAt(now: Date): string {
     return now.getTime() < Date.parse(this.time) ? this.time : now.toISOString();
+  }
+
+  pinPolicies(pinned: PinnedPolicies): void {
+    this.policies = pinned.policies;
+    this.bundles.add(pinned.policies);
+    this.policyHistory.push(pinned);
   }
 
   pin({ specifier_hash, tree, files, commit }: Pin, seq: number): void {

@@ -8,7 +8,7 @@ import { type Bundle, readBundle, SCHEMA_FILE } from "../policy/bundle.js";
 import type { Workspace } from "../workspace.js";
 import { GateError } from "./errors.js";
 
-const DEFAULT_POLICIES = fileURLToPath(new URL("../../policies", import.meta.url));
+export const DEFAULT_POLICIES = fileURLToPath(new URL("../../policies", import.meta.url));
 
 /** Private keys stay out of git, and git converts no byte that is hashed or signed. */
 const GIT_SETTINGS: Readonly<Record<string, readonly string[]>> = {

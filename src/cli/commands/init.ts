@@ -6,12 +6,21 @@ import { EXIT, type ExitStatus } from "../exit.js";
 interface Options {
   readonly source?: string;
   readonly threatModel?: string;
+  readonly breakInvariant?: readonly string[];
 }
 
 export async function run({ args: [name], options, out }: Call<Options, [string]>): Promise<ExitStatus> {
-  const { workspace, source, threatModel } = options;
+  const { workspace, source, threatModel, store, breakInvariant: breakInvariants } = options;
   out.progress("Pinning the tree…");
-  const opened = await initEngagement({ workspace, name, source, threatModel, onWarning: (text) => out.warn(text) });
+  const opened = await initEngagement({
+    workspace,
+    name,
+    source,
+    threatModel,
+    store,
+    breakInvariants,
+    onWarning: (text) => out.warn(text),
+  });
   out.result(opened, () => [
     `Opened ${opened.engagement}, with ${plural(opened.files, "file")} pinned.`,
     `Specifier hash  ${opened.specifier_hash}`,

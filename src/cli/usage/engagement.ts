@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { VERDICTS } from "../../engagement/judgements.js";
 import { SEVERITIES } from "../../engagement/severity.js";
-import { type Menu, someOf, wholeNumber } from "./menu.js";
+import { type Menu, repeated, someOf, wholeNumber } from "./menu.js";
 
 export function declareEngagement(menu: Menu): void {
   menu.heading("Keep the record");
@@ -16,7 +16,8 @@ export function declareEngagement(menu: Menu): void {
       () => import("../commands/init.js"),
     )
     .option("--source <dir>", "the tree to audit (default: the workspace)")
-    .option("--threat-model <file>", "scope, sources, sinks and sanitizers, as YAML or JSON");
+    .option("--threat-model <file>", "scope, sources, sinks and sanitizers, as YAML or JSON")
+    .option("--break-invariant <id>", "pin policies/ although it breaks this invariant (repeatable)", repeated);
 
   menu
     .command(

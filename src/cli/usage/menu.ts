@@ -67,3 +67,8 @@ export function someOf<Choice extends string>(choices: readonly Choice[]): (text
       throw new InvalidArgumentError(`Choose from: ${choices.join(", ")}.`);
     });
 }
+
+/** Parses an option that may be given more than once. */
+export function repeated(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, text];
+}
