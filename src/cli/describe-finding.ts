@@ -19,10 +19,15 @@ export function describeFinding(finding: FindingDetail): string[] {
         "  Location",
         `${finding.location ? formatLocation(finding.location) : "-"}${finding.in_scope ? "" : " (out of scope)"}`,
       ],
+      ...(finding.scanner ? [["  Reported by", [finding.scanner.tool, finding.scanner.rule].join(" ")]] : []),
       ["  Verdict", finding.verdict],
       ["  Reproduction", finding.poc ?? "-"],
       ["  Handoff", finding.withheld ? `withheld by ${finding.withheld_by.join(", ")}` : "included"],
     ]),
+    ...section(
+      "Marks",
+      finding.marks.map(({ message }) => message),
+    ),
     ...section("Description", finding.description ? indented(finding.description, "") : []),
     ...section("Code", finding.code && finding.location ? describeCode(finding.code, finding.location) : []),
     ...section("Evidence", finding.evidence.map(describeEvidence)),
@@ -53,6 +58,8 @@ export function describeCode({ start_line, lines }: Excerpt, location: Location)
 
 function describeEvidence(evidence: Evidence): string {
   if (evidence.type === "code") return `code at ${formatLocation(evidence)}: ${oneLine(evidence.quote)}`;
+  if (evidence.type === "analyzer")
+    return `result ${evidence.result} of run ${evidence.run} in scan ${evidence.evidence}`;
   return `${evidence.type.replace("_", " ")} ${evidence.id}`;
 }
 

@@ -1,7 +1,16 @@
 // Everything that is on record about one finding.
 import type { Proof } from "../analysis/results.js";
-import { type Evidence, type Finding, type Location, lastLineOf } from "../engagement/finding.js";
+import {
+  type Evidence,
+  type Finding,
+  type Location,
+  lastLineOf,
+  type Mark,
+  marksOf,
+  type Note,
+} from "../engagement/finding.js";
 import type { Advocacy, Fix, Review, Stamp, Verification } from "../engagement/judgements.js";
+import type { ScannerResult } from "../engagement/scanner-result.js";
 import { standingOf } from "../engagement/standing.js";
 import type { State } from "../engagement/state.js";
 import type { RecordedChain } from "../engagement/taint-chains.js";
@@ -30,6 +39,9 @@ export interface Excerpt {
 export interface FindingDetail extends FindingSummary {
   readonly description: string | null;
   readonly origin: Finding["origin"];
+  /** What the scanner last said of it. Null for an agent's finding. */
+  readonly scanner: Omit<ScannerResult, "identity"> | null;
+  readonly marks: readonly Mark[];
   readonly in_scope: boolean;
   readonly withheld_by: readonly string[];
   /** The pinned lines with a few around them, redacted. Null if they cannot be read, or are a secret. */
@@ -60,6 +72,8 @@ export async function detailOf(gate: Surroundings, moment: Moment, id: string): 
     ...summarize(state, finding, time, rules.length > 0),
     description: finding.description ?? null,
     origin: finding.origin,
+    scanner: finding.scanner && withoutIdentity(finding.scanner.result),
+    marks: marksOf(finding),
     in_scope: finding.inScope,
     withheld_by: rules,
     evidence: finding.evidence,
@@ -70,14 +84,22 @@ export async function detailOf(gate: Surroundings, moment: Moment, id: string): 
     fix: finding.fix,
     code: await codeOf(await gate.pinned(), finding),
     proof: await proofOf(gate, advocacy),
-    history: await Promise.all(finding.history.map((seq) => eventAt(gate, seq))),
+    history: await Promise.all(finding.history.map((seq) => eventAt(gate, seq, finding.notes))),
   });
 }
 
-export async function eventAt(gate: Surroundings, seq: number): Promise<HistoryEvent> {
+function withoutIdentity({ identity: _, ...result }: ScannerResult): FindingDetail["scanner"] {
+  return result;
+}
+
+/** Where an entry left `notes` on a finding, they say what it meant for that finding. */
+export async function eventAt(gate: Surroundings, seq: number, notes: readonly Note[] = []): Promise<HistoryEvent> {
   const entry = (await gate.entry(seq)) as GateEntry;
   const { time, principal, via, action, decision, reasons } = entry;
-  const message = explain(entry, gate.state, await gate.policies(entry.policies)).join(" ");
+  const noted = notes.filter((note) => note.seq === seq).map(({ text }) => text);
+  const message = (noted.length > 0 ? noted : explain(entry, gate.state, await gate.policies(entry.policies))).join(
+    " ",
+  );
   return { seq, time, principal, via, action, decision, reasons, message };
 }
 
@@ -89,8 +111,8 @@ export async function proofOf(gate: Surroundings, advocacy: Advocacy | null): Pr
 const LINES_AROUND = 3;
 const MAX_LINES = 40;
 
-export async function codeOf(pinned: Pinned, finding: Finding): Promise<Excerpt | null> {
-  return finding.location && !isSecretFinding(finding) ? excerptAt(pinned, finding.location) : null;
+export async function codeOf(pinned: Pinned, { location, lost, cwes, scanner }: Finding): Promise<Excerpt | null> {
+  return location && !lost && !isSecretFinding({ cwes, ...scanner?.result }) ? excerptAt(pinned, location) : null;
 }
 
 async function excerptAt({ tree }: Pinned, location: Location): Promise<Excerpt | null> {

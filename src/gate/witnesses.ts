@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Obstacle, Outcome } from "../analysis/results.js";
 import { isReason } from "../analysis/witness.js";
-import type { CodeSpan, Finding } from "../engagement/finding.js";
+import { type CodeSpan, type Finding, whyUnprovable } from "../engagement/finding.js";
 import { WITNESS_TYPES } from "../engagement/judgements.js";
 import { messageOf } from "../errors.js";
 import { quoteFields } from "./fields.js";
@@ -17,14 +17,11 @@ export type GradedWitness =
   ({ readonly grade: "unresolved" } & Unresolved) | ({ readonly grade: "located" | "proven" } & CodeSpan);
 
 /** Whether the finding can be proved false. Whatever goes wrong on the way is an obstacle, never a proof. */
-export async function attemptProof(
-  { location, cwes, snippetDiffers }: Pick<Finding, "location" | "cwes" | "snippetDiffers">,
-  pinned: Pinned,
-): Promise<Outcome> {
+export async function attemptProof(finding: Finding, pinned: Pinned): Promise<Outcome> {
+  const { location, cwes } = finding;
+  const mark = whyUnprovable(finding);
   if (!location) return stopped({ code: "no-location", message: "The finding has no location." });
-  if (snippetDiffers) {
-    return stopped({ code: "snippet-differs", message: "The scanner saw other code than the pinned lines hold." });
-  }
+  if (mark) return stopped({ code: mark.code.replaceAll("_", "-"), message: mark.message });
   try {
     return await pinned.analyst.prove({ location, cwes });
   } catch (error) {

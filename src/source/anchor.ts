@@ -17,17 +17,32 @@ type Marks = { [Mark in (typeof MARKS)[number]]?: string };
 
 /**
  * What it takes to find a finding's lines in a later revision, when the old file may be gone. It holds only digests,
- * and ignores white space, blank lines and line ends.
+ * and ignores white space, blank lines and line ends. Journals store it, so its form is fixed: the fields of `Clues`
+ * and then the marks, in order, joined by commas.
  */
-export interface Anchor extends Marks {
-  /** The digest of the lines, of the first of them, and how many they are. */
+export type Anchor = string;
+
+interface Clues extends Marks {
+  /** How many lines are not blank, their digest, and that of the first. */
+  rows: number;
   text: string;
   first: string;
-  rows: number;
   /** The blocks around them. */
   scope: string;
   /** The code before and the code after, without the lines themselves. This finds them after an edit. */
-  between?: [string, string];
+  leadIn: string;
+  leadOut: string;
+}
+
+function encode(clues: Clues): Anchor {
+  const { rows, text, first, scope, leadIn, leadOut } = clues;
+  return [rows, text, first, scope, leadIn, leadOut, ...MARKS.map((mark) => clues[mark])].join(",");
+}
+
+export function cluesOf(anchor: Anchor): Clues {
+  const [rows, text = "", first = "", scope = "", leadIn = "", leadOut = "", ...marks] = anchor.split(",");
+  const named = Object.fromEntries(MARKS.map((mark, index) => [mark, marks[index]]));
+  return { rows: Number(rows), text, first, scope, leadIn, leadOut, ...named };
 }
 
 export interface Lines {
@@ -71,29 +86,31 @@ export function anchorOf(file: SourceFile, place: Omit<Place, "path">): Anchor |
   const shape = { text: textDigest(outline, from, rows), first: digest([span.first.text]), rows };
   const leadIn = leadInOf(outline, span.first);
   const isBracketed = span.first.isCode && rowsByLeadIn(outline).get(leadIn)?.length === 1;
-  return {
+  return encode({
     ...shape,
     scope: span.first.scope,
     ...lookAlikes(outline, shape).marksByLine.get(span.first.line),
-    ...(isBracketed ? { between: [leadIn, leadOutOf(outline, span)] } : {}),
-  };
+    leadIn: isBracketed ? leadIn : "",
+    leadOut: isBracketed ? leadOutOf(outline, span) : "",
+  });
 }
 
 /** Finds anchored lines in a revision of their file. Every mark that has an answer must give the same one. */
 export function findAnchor(file: SourceFile, anchor: Anchor): Sighting | "ambiguous" | "gone" {
+  const clues = cluesOf(anchor);
   const outline = Outline.of(file);
-  const { marksByLine, spansByMark } = lookAlikes(outline, anchor);
-  const vote = (mark: keyof Marks): Span | undefined => spansByMark.get(anchor[mark] ?? "");
+  const { marksByLine, spansByMark } = lookAlikes(outline, clues);
+  const vote = (mark: keyof Marks): Span | undefined => spansByMark.get(clues[mark] ?? "");
   const [span, ...rivals] = new Set(MARKS.flatMap((mark) => vote(mark) ?? []));
   if (rivals.length > 0) return "ambiguous";
-  const edited = findEdited(outline, anchor);
+  const edited = findEdited(outline, clues);
   if (span) {
     const inContext = (vote("near") ?? vote("wide")) !== undefined;
     // Either the lines were moved and others took their place, or they were edited and a look-alike was added.
     if (!inContext && edited && (edited.last.line < span.first.line || span.last.line < edited.first.line)) {
       return "ambiguous";
     }
-    return { ...linesOf(span), change: span.first.scope === anchor.scope ? "none" : "surroundings", inContext };
+    return { ...linesOf(span), change: span.first.scope === clues.scope ? "none" : "surroundings", inContext };
   }
   const holdsLookAlike = ({ first, last }: Span): boolean =>
     outline.rows
@@ -104,13 +121,12 @@ export function findAnchor(file: SourceFile, anchor: Anchor): Sighting | "ambigu
 }
 
 /** Whatever now stands between the code that was before the lines and the code that was after them. */
-function findEdited(outline: Outline, { between, rows }: Anchor): Span | undefined {
-  if (!between) return undefined;
-  const [first, rival] = rowsByLeadIn(outline).get(between[0]) ?? [];
-  if (!first || rival || digest([first.text]) === between[1]) return undefined;
+function findEdited(outline: Outline, { leadIn, leadOut, rows }: Clues): Span | undefined {
+  const [first, rival] = rowsByLeadIn(outline).get(leadIn) ?? [];
+  if (!first || rival || digest([first.text]) === leadOut) return undefined;
   const last = outline.code
     .slice(first.codeBefore, first.codeBefore + rows + GROWTH)
-    .find((row) => leadOutOf(outline, { first, last: row }) === between[1]);
+    .find((row) => leadOutOf(outline, { first, last: row }) === leadOut);
   return last && { first, last };
 }
 
@@ -154,7 +170,7 @@ function rowsByLeadIn(outline: Outline): ReadonlyMap<string, readonly Row[]> {
   return getOrCreate(leadInsKnown, outline, () => groupBy(outline.code, (row) => leadInOf(outline, row)));
 }
 
-function lookAlikes(outline: Outline, { text, first, rows }: Pick<Anchor, "text" | "first" | "rows">): LookAlikes {
+function lookAlikes(outline: Outline, { text, first, rows }: Pick<Clues, "text" | "first" | "rows">): LookAlikes {
   const known = getOrCreate(lookAlikesKnown, outline, () => new Map<string, LookAlikes>());
   return getOrCreate(known, text, () => {
     const starts = outline.rowsLike(first).filter((from) => textDigest(outline, from, rows) === text);

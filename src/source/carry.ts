@@ -1,5 +1,5 @@
 import { getOrCreate, groupBy } from "../maps.js";
-import { type Anchor, anchorOf, findAnchor, type Sighting } from "./anchor.js";
+import { type Anchor, anchorOf, cluesOf, findAnchor, type Sighting } from "./anchor.js";
 import { digest, Outline } from "./outline.js";
 import type { Place } from "./place.js";
 import { SourceFile } from "./source-file.js";
@@ -70,7 +70,7 @@ function editedRenames(
   tree: PinnedTree,
 ): Map<string, Set<string>> {
   const candidates = new Map<string, Set<string>>();
-  const sought = groupBy([...homeless.values()].flat(), ({ anchor }) => anchor?.first);
+  const sought = groupBy([...homeless.values()].flat(), ({ anchor }) => anchor && cluesOf(anchor).first);
   for (const added of sought.size === 0 ? [] : changes.added) {
     const file = tree.read(added);
     if (!(file instanceof SourceFile)) continue;

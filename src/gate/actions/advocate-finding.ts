@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Obstacle } from "../../analysis/results.js";
-import { formatLocation } from "../../engagement/finding.js";
+import { formatLocation, whyUnprovable } from "../../engagement/finding.js";
 import { ADVOCATE_VERDICTS, stampOf, type Witness, type WitnessGrade } from "../../engagement/judgements.js";
 import { defineAction } from "../action.js";
 import { findingId, prose } from "../fields.js";
@@ -36,7 +36,7 @@ export const advocateFinding = defineAction({
 
   basis(state, { finding: id, verdict }) {
     const finding = verdict === "rebutted" ? state.findings.get(id) : undefined;
-    return finding && JSON.stringify([finding.location, finding.cwes, finding.snippetDiffers]);
+    return finding && JSON.stringify([finding.location, finding.cwes, whyUnprovable(finding)]);
   },
 
   async observe({ finding: id, verdict, witnesses }, world): Promise<AdvocateObservation> {

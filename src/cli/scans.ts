@@ -1,0 +1,57 @@
+// What `import` and `check` share: reading scans from files, and saying how they fit the tree.
+
+import { basename } from "node:path";
+import { readInputFile } from "../files.js";
+import type { ImportedScan, ScanInput } from "../pipeline/import.js";
+import { MAX_SARIF_BYTES } from "../sarif/parse.js";
+import { plural, truncate } from "../text.js";
+
+export interface ScanFlags {
+  readonly stripPrefix?: readonly string[];
+  readonly category?: string;
+  readonly partial?: boolean;
+}
+
+export function readScanFile(path: string): Promise<Uint8Array> {
+  return readInputFile(path, MAX_SARIF_BYTES);
+}
+
+export function scanInput(path: string, sarif: ScanInput["sarif"], flags: ScanFlags): ScanInput {
+  return {
+    name: basename(path),
+    sarif,
+    stripPrefixes: flags.stripPrefix?.filter((prefix) => prefix.trim() !== ""),
+    category: flags.category || undefined,
+    incomplete: flags.partial ? { status: "partial", reason: "It was imported as a partial scan." } : undefined,
+  };
+}
+
+export function describeScan(scan: ImportedScan): string[] {
+  const tools = [...new Set(scan.runs.map(({ tool, version }) => [tool, version].join(" ").trim()))];
+  const placed = [
+    `${scan.matching} match the pinned lines`,
+    `${scan.differing} differ from them`,
+    `${scan.outside} lie outside the tree`,
+    ...(scan.unlocated > 0 ? [`${scan.unlocated} have no location`] : []),
+  ];
+  const suppressed = scan.suppressed > 0 ? ` Suppressed in the source, and kept: ${scan.suppressed}.` : "";
+  const status = scan.status === "complete" ? "" : `, ${scan.status.toUpperCase()}`;
+  return [
+    `${scan.name} (${truncate(tools.join(", "), 200) || "no run"}${status}): ${plural(scan.results, "result")}`,
+    ...(scan.results > scan.skipped ? [`  ${placed.join(", ")}.${suppressed}`] : []),
+    ...scan.advice.inferred_roots.map((root) => `  Took ${root} for the root of the tree.`),
+  ];
+}
+
+export function warningsAbout({ name, status, problems, runs, differing, advice }: ImportedScan): string[] {
+  const commits = new Set(runs.flatMap(({ other_commit }) => other_commit ?? []));
+  const repin = "If it is of newer code, run `findgate repin` and import it again.";
+  return [
+    status === "failed" && `the scan failed, so what it leaves out proves nothing. ${problems.join(" ")}`,
+    status === "partial" && `the scan is partial, so what it leaves out proves nothing. ${problems.join(" ")}`,
+    ...Array.from(commits, (commit) => `it is a scan of commit ${commit}, which is not the pinned commit. ${repin}`),
+    advice.edited_files > 0 && `${plural(advice.edited_files, "file")} that it names changed after pinning. ${repin}`,
+    differing > 0 && `${plural(differing, "result")} may not be about the pinned code, and cannot be rebutted.`,
+    advice.suggested_prefix && `more files would lie in the tree with --strip-prefix ${advice.suggested_prefix}`,
+  ].flatMap((warning) => (warning ? `${name}: ${warning}` : []));
+}

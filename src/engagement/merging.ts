@@ -1,0 +1,126 @@
+// Which finding a scanner's result is, and what a later scan changes about it.
+import { addNote, type Finding, type Location, lastLineOf } from "./finding.js";
+import { isOnPinnedLines, LIKENESSES, type Likeness, type ResultRef, type ScannerResult } from "./scanner-result.js";
+import { type ScanImport, seriesOf, unrecorded } from "./scans.js";
+import { rankOf, type Severity } from "./severity.js";
+import type { State } from "./state.js";
+
+/** One result of one scan, placed in the pinned tree. */
+export interface Report {
+  readonly ref: ResultRef;
+  readonly result: ScannerResult;
+  readonly severity: Severity;
+  readonly location: Location | null;
+  readonly anchor: string | undefined;
+  readonly inScope: boolean;
+}
+
+/** The scanner's finding that a result repeats. Whenever two could be meant, it is none of them. */
+export function findingFor(state: State, report: Report): Finding | undefined {
+  // A result about other code than the pinned lines must not hide behind the triage of those lines.
+  const onPinnedLines = isOnPinnedLines(report.result.placement) ? alike(state, report, true) : undefined;
+  return onPinnedLines ?? alike(state, report, false) ?? recalled(state, report);
+}
+
+function alike(state: State, { result, location }: Report, onPinnedLines: boolean): Finding | undefined {
+  const fits = ({ scanner }: Finding, kind: Likeness): boolean =>
+    scanner !== null &&
+    isOnPinnedLines(scanner.result.placement) === onPinnedLines &&
+    (kind !== "loose" || scanner.fileChanged);
+
+  for (const kind of LIKENESSES) {
+    const digest = result.identity[kind];
+    if (digest === undefined) continue;
+    const [only, rival] = state.scans.index.find(state.findings, kind, digest, location).filter((it) => fits(it, kind));
+    if (only && !rival) return only;
+  }
+  return undefined;
+}
+
+/** A log that is imported again adds nothing, wherever its findings have moved since. */
+function recalled(state: State, { ref, result, location }: Report): Finding | undefined {
+  const finding = state.findings.get(state.scans.recall(ref) ?? "");
+  if (!finding || result.placement !== "confirmed") return finding;
+  // Unless the result is true of the tree as it is now, and that finding has gone elsewhere.
+  return finding.scanner?.result.placement === "outside" || isAt(finding, location) ? finding : undefined;
+}
+
+function isAt({ lost, location: own }: Finding, location: Location | null): boolean {
+  if (!own || !location) return own === location;
+  return (
+    !lost &&
+    own.path === location.path &&
+    own.start_line === location.start_line &&
+    lastLineOf(own) === lastLineOf(location)
+  );
+}
+
+/** Notes that a scan reported a finding, for the first time or again. Nothing here can close or lower it. */
+export function recordReport(state: State, finding: Finding, report: Report, seq: number): void {
+  const { scanner } = finding;
+  const run = state.scans.get(report.ref.evidence)?.runs[report.ref.run];
+  if (!scanner || !run) return;
+  if (scanner.absentFrom !== null)
+    finding.notes.push({ seq, kind: "reported_again", text: "A scan reports it again." });
+  if (rankOf(report.severity) > rankOf(finding.severity)) finding.severity = report.severity;
+
+  if (isUpToDate(finding, report)) {
+    if (state.scans.recall(report.ref) === undefined || report.result.placement === "confirmed") {
+      reopenIfRemediated(state, finding, seq);
+    }
+    finding.location = report.location;
+    finding.anchor = report.anchor ?? null;
+    finding.inScope = report.inScope;
+    finding.snippetDiffers = report.result.placement === "differs";
+    scanner.result = report.result;
+    scanner.fileChanged = false;
+  }
+  scanner.series = seriesOf(run);
+  scanner.absentFrom = null;
+  scanner.reportedAt = seq;
+  state.scans.record(report.ref, finding.id);
+  state.scans.index.add(finding);
+}
+
+/** Whether a report should replace what is known of the finding's place. An old log that comes again should not. */
+function isUpToDate(finding: Finding, { result: { placement }, location }: Report): boolean {
+  const before = finding.scanner?.result.placement ?? placement;
+  if (before === "outside" && (placement === "outside" || placement === "confirmed")) return true;
+  if (!isAt(finding, location)) return false;
+  if (isOnPinnedLines(before)) return isOnPinnedLines(placement);
+  // Doubt about what the scanner saw ends with proof or with a repin, and not with a log that merely says less.
+  return placement !== "assumed" || finding.scanner?.fileChanged === true;
+}
+
+function reopenIfRemediated(state: State, finding: Finding, seq: number): void {
+  const review = finding.reviews.findLast(({ outcome }) => outcome !== "regraded");
+  if (review?.outcome !== "remediated" || review.lapsed) return;
+  if (state.pins.findLast((pin) => pin.seq < review.seq)?.tree === state.tree) return;
+  review.lapsed = "a scan of a later revision still reports it";
+  finding.notes.push({ seq, kind: "reopened", text: `It was closed as remediated, but ${review.lapsed}.` });
+}
+
+/**
+ * The findings that these imports, taken together, no longer report. A series with a run that failed, was partial or
+ * saw another tree, or whose results were not all recorded, says nothing.
+ */
+export function absentFrom(state: State, scans: readonly ScanImport[]): Finding[] {
+  const isSound = (scan: ScanImport): boolean => unrecorded(scan) === 0 && scan.specifier_hash === state.specifierHash;
+  const runs = scans.flatMap((scan) =>
+    scan.runs.map((run) => ({ series: seriesOf(run), sound: run.conclusive && isSound(scan) })),
+  );
+  const conclusive = new Set(runs.map(({ series }) => series));
+  for (const { series, sound } of runs) if (!sound) conclusive.delete(series);
+  const began = scans.reduce((earliest, { seq }) => Math.min(earliest, seq), Number.POSITIVE_INFINITY);
+
+  return [...state.findings.values()].filter(
+    ({ scanner }) => scanner?.absentFrom === null && conclusive.has(scanner.series) && scanner.reportedAt < began,
+  );
+}
+
+export function markAbsent(finding: Finding, seq: number): void {
+  if (!finding.scanner) return;
+  finding.scanner.absentFrom = seq;
+  const text = `The latest scan by ${finding.scanner.result.tool} no longer reports it. That does not close it.`;
+  addNote(finding, { seq, kind: "absent", text });
+}
