@@ -17,6 +17,7 @@ export type { Answer } from "./gate/answer.js";
 export type { FindingDetail } from "./gate/detail.js";
 export type { FindingFilter, FindingSummary } from "./gate/listing.js";
 export type { Entry } from "./journal/entry.js";
+export type { Report } from "./report/report.js";
 export type { Engagement, InitOptions, Opened, OpenOptions };
 
 /** Creates an engagement: its key, its signed threat model and entry 0 of its journal. */

@@ -3,6 +3,7 @@ import { detailOf, type FindingDetail } from "./gate/detail.js";
 import type { Gate } from "./gate/gate.js";
 import { type FindingFilter, type FindingSummary, listFindings } from "./gate/listing.js";
 import type { Entry } from "./journal/entry.js";
+import type { Report } from "./report/report.js";
 
 /** An open engagement. Other processes may have it open too: every call catches up with them first. */
 export class Engagement {
@@ -31,6 +32,11 @@ export class Engagement {
 
   async show(finding: string): Promise<FindingDetail> {
     return detailOf(this.#gate.casebook, await this.#gate.moment(), finding);
+  }
+
+  /** Signs the handoff as the agent `reporter`, and writes it with its reports into the folder `out`. */
+  async report(options: { readonly out: string }): Promise<Report> {
+    return (await import("./report/report.js")).writeReport(this.#gate, { out: options.out });
   }
 
   /** The journal's entries, from `from` on. */
