@@ -26,7 +26,8 @@ when
 @rule("The role static_hunter may import a scanner's output.")
 permit (
   principal in Role::"static_hunter",
-  action == Action::"import_scan",
+  action in
+    [Action::"import_scan", Action::"read_scan", Action::"finish_import"],
   resource
 );
 
