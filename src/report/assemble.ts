@@ -50,7 +50,7 @@ async function readProofs(casebook: Casebook, findings: readonly SeedFinding[]):
   const proofs = new Map<string, Proof>();
   for (const { advocacy } of findings) {
     if (!advocacy?.proof) continue;
-    const proof = await proofOf(casebook, { ...advocacy, specifier_hash: "" });
+    const proof = await proofOf(casebook, advocacy);
     if (proof) proofs.set(advocacy.proof, proof);
   }
   return proofs;

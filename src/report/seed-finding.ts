@@ -14,7 +14,7 @@ export interface SeedFinding extends FindingSummary {
   readonly reviewed: boolean;
   readonly evidence: readonly Evidence[];
   readonly taint_chains: readonly Pick<RecordedChain, "id" | "weakness" | "hops">[];
-  readonly advocacy: Omit<Advocacy, "specifier_hash"> | null;
+  readonly advocacy: Advocacy | null;
   readonly reviews: readonly Review[];
   readonly verification: Omit<Verification, "tree"> | null;
   readonly fix: Fix | null;
@@ -86,9 +86,9 @@ function isReviewed({ advocacy, closingReview, upheld, poc, verdict }: Standing)
   return advocacy !== null || closingReview !== null || upheld || wasRun;
 }
 
-function advocacyOf(advocacy: Advocacy): SeedFinding["advocacy"] {
-  const { verdict, reason, recommendation, witnesses, proof } = advocacy;
-  return { verdict, reason, recommendation, witnesses, proof, ...stamp(advocacy) };
+function advocacyOf(advocacy: Advocacy): Advocacy {
+  const { verdict, reason, recommendation, witnesses, proof, specifier_hash } = advocacy;
+  return { verdict, reason, recommendation, witnesses, proof, specifier_hash, ...stamp(advocacy) };
 }
 
 function reviewOf(review: Review): Review {
