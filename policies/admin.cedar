@@ -19,6 +19,16 @@ forbid (
 )
 unless { context.operator_remains };
 
+@id("tokens-are-never-extended")
+@rule("A token's expiry can be brought forward, but never put off.")
+@fix("Issue a new token.")
+forbid (
+  principal,
+  action == Action::"expire_token",
+  resource
+)
+when { context.extends };
+
 @id("withdrawal-needs-reason")
 @rule("Withdrawing evidence needs a reason.")
 @fix("Say why in `reason`, without repeating the secret.")
@@ -50,5 +60,7 @@ unless
   [Action::"read",
    Action::"issue_seed",
    Action::"emit_to_seed",
-   Action::"withdraw_evidence"]
+   Action::"withdraw_evidence",
+   Action::"list_tokens",
+   Action::"revoke_token"]
 };

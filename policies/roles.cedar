@@ -95,8 +95,16 @@ permit (
   resource
 );
 
+@id("principals-read")
+@rule("Every principal may read the findings, the pinned code and the journal.")
+permit (
+  principal,
+  action in Action::"read",
+  resource
+);
+
 @id("operator-administers")
-@rule("The role operator may change principals, policies and the threat model, conduct hunts, and close the engagement.")
+@rule("The role operator may change principals, tokens, policies and the threat model, conduct hunts, and close the engagement.")
 permit (
   principal in Role::"operator",
   action in Action::"administer",

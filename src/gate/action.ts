@@ -66,6 +66,9 @@ export interface Action<
   /** What it does and needs, in words for an agent. */
   readonly summary: string;
 
+  /** It only looks. Each look is decided and journaled afresh, so an idempotency key is ignored. */
+  readonly readOnly?: boolean;
+
   /** The shape of the input, with a bound on every size. Rules about evidence belong in the policies. */
   readonly input: Schema;
 

@@ -25,6 +25,10 @@ function unheard(problem: string, resource: string): Ruling {
 }
 
 export function judge(state: State, policies: PolicySet, action: Pick<Action, "facts">, asked: Asked): Ruling {
+  if (asked.via === "token" && !state.tokens.admits(asked.token, asked.principal, asked.time)) {
+    return unheard(`The token ${asked.token} has expired or was revoked. Ask the operator for a new one.`, ENGAGEMENT);
+  }
+
   let facts: Facts;
   try {
     facts = action.facts(state, asked);

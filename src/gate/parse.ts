@@ -52,7 +52,7 @@ export function parseRequest(request: unknown): ValidRequest | MalformedRequest 
 
   const parsed = action.input.safeParse(input);
   if (!parsed.success) return malformed(name, describeIssues(name, action, parsed.error.issues), request);
-  return { name, action, input: parsed.data, idempotencyKey };
+  return { name, action, input: parsed.data, idempotencyKey: action.readOnly ? undefined : idempotencyKey };
 }
 
 function isIdempotencyKey(value: unknown): value is string {

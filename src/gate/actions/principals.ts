@@ -32,6 +32,7 @@ export const removePrincipal = defineAction({
 
   apply(state, { input }) {
     state.principals.delete(input.name);
+    state.tokens.revokeAll(input.name);
   },
 
   explain: ({ decision, input }) => (decision === "allow" ? [`${input.name} is removed.`] : []),
