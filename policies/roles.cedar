@@ -56,10 +56,19 @@ permit (
 );
 
 @id("poc-forge-reproduces")
-@rule("The role poc_forge may record whether a finding was reproduced.")
+@rule("The role poc_forge may have the gate run a reproducer, and record whether a finding was reproduced.")
 permit (
   principal in Role::"poc_forge",
-  action == Action::"mark_poc_status",
+  action in [Action::"run_reproducer", Action::"mark_poc_status"],
+  resource
+);
+
+@id("patcher-proves-fixes")
+@rule("The role patcher may have the gate try out a patch, and record that it fixes a finding.")
+permit (
+  principal in Role::"patcher",
+  action in
+    [Action::"run_fix_proof", Action::"compare_behaviour", Action::"mark_fixed"],
   resource
 );
 
@@ -72,10 +81,10 @@ permit (
 );
 
 @id("reviewer-reviews")
-@rule("The role reviewer may review a finding.")
+@rule("The role reviewer may review a finding, and retire its regression cases.")
 permit (
   principal in Role::"reviewer",
-  action == Action::"review_finding",
+  action in [Action::"review_finding", Action::"retire_regression_case"],
   resource
 );
 

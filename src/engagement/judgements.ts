@@ -68,6 +68,11 @@ export interface Attempt {
   readonly outcome: (typeof ATTEMPT_OUTCOMES)[number];
   readonly detail?: string | undefined;
   readonly root_cause?: string | undefined;
+  /** The rest is the verifier's own word, kept so that an assessment can resume from the journal. */
+  readonly verifier?: string | undefined;
+  readonly evidence?: readonly string[] | undefined;
+  readonly triggerable?: boolean | null | undefined;
+  readonly confidence?: number | undefined;
 }
 
 export interface Verification extends Stamp {
