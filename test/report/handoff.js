@@ -36,3 +36,27 @@ export async function workedEngagement(options) {
   await as("operator").reviewFinding({ finding: "F-4", outcome: "confirmed", reason: "I ran it." });
   return engagement;
 }
+
+export const HOSTILE = [
+  "</script><script>alert(1)</script>",
+  "<!--<script><img src=x onerror=alert(2)>",
+  '"><svg onload=alert(3)><iframe src="https://evil.example">',
+  "[click](javascript:alert(4)) ![](https://evil.example/a.png) www.evil.example @someone",
+  "| a | b | ``` **bold** _it_ ~~gone~~ $x$ &amp; {0} # heading",
+  "admin\u202e gpj.exe \u001b[2J __proto__",
+];
+
+/** Each hostile string is a finding's title, and stands in its description, code, path and review too. */
+export async function hostileEngagement() {
+  const path = "src/<img src=x>[a](b).js";
+  const engagement = await newEngagement({ [path]: HOSTILE.join("\n") });
+  for (const [index, text] of HOSTILE.entries()) {
+    const location = { path, start_line: index + 1 };
+    const citations = [{ type: "code", ...location, quote: text }];
+    const description = `${text}\n\n# Forged\n- item\n1. item\n===\n    code\n[ref]: https://evil.example`;
+    await engagement.as("pattern_scout").storeFinding(aFinding({ title: text, description, location, citations }));
+    await engagement.as("operator").reviewFinding({ finding: `F-${index + 1}`, outcome: "dismissed", reason: text });
+    await engagement.as(text).submit({ action: text });
+  }
+  return engagement;
+}
