@@ -2,9 +2,17 @@ import { type Finding, lastLineOf } from "../engagement/finding.js";
 import type { State } from "../engagement/state.js";
 import { groupBy } from "../maps.js";
 import type { SourceFile } from "../source/source-file.js";
+import type { PinnedTree } from "../source/tree.js";
 import { isSecretFinding, REDACTED, redactText } from "./secrets/redact.js";
 
+const LINES_AROUND = 3;
+const MAX_EXCERPT_LINES = 40;
 const LITERAL = /(["'`])(?:(?!\1)[^\\]|\\.){1,4096}\1/g;
+
+export interface Excerpt {
+  readonly start_line: number;
+  readonly lines: readonly string[];
+}
 
 /** Kept for as long as the tree keeps the file. */
 const redactedLines = new WeakMap<SourceFile, readonly string[]>();
@@ -17,6 +25,17 @@ export class ShownSource {
 
   constructor(state: State) {
     this.#state = state;
+  }
+
+  /** A finding's lines with a few around them. Null if they cannot be read, or are a secret. */
+  async codeOf(finding: Finding, tree: PinnedTree): Promise<Excerpt | null> {
+    const { location } = finding;
+    if (!location || finding.lost || reportsSecret(finding)) return null;
+    const file = tree.read(location.path);
+    if ("problem" in file || location.start_line > file.lineCount) return null;
+    const first = Math.max(1, location.start_line - LINES_AROUND);
+    const last = Math.min(lastLineOf(location) + LINES_AROUND, first + MAX_EXCERPT_LINES - 1);
+    return { start_line: first, lines: (await this.linesOf(file)).slice(first - 1, last) };
   }
 
   async linesOf(file: SourceFile): Promise<readonly string[]> {
@@ -38,11 +57,15 @@ export class ShownSource {
   /** Only a scanner's word counts here: an agent could otherwise hide code from the others by calling it a secret. */
   #secretsIn(path: string): Finding[] {
     this.#scannerFindings ??= groupBy(
-      [...this.#state.findings.values()].filter(({ origin }) => origin === "scanner"),
+      [...this.#state.findings.values()].filter(({ scanner, lost }) => scanner && !lost),
       ({ location }) => location?.path,
     );
-    return this.#scannerFindings.get(path)?.filter(isSecretFinding) ?? [];
+    return this.#scannerFindings.get(path)?.filter(reportsSecret) ?? [];
   }
+}
+
+function reportsSecret({ cwes, scanner }: Finding): boolean {
+  return isSecretFinding({ cwes, ...scanner?.result });
 }
 
 /** A line that is known to hold a secret somewhere. It goes whole unless it has string literals. */
