@@ -26,24 +26,32 @@ const NOT_STARTED: readonly unknown[] = [126, 127];
 const EXCERPT_LENGTH = 160;
 
 /** Why a run tells nothing about the code's behaviour, if that is so. */
-export function whyUnusable({ status, stopped, trace }: Capture): string | undefined {
+function whyUnusable({ status, stopped, trace }: Capture): string | undefined {
   if (stopped) return `was stopped at its ${stopped} limit`;
   if (NOT_STARTED.includes(status)) return "could not be started";
   return status !== 0 && trace.failure === "import" ? "could not load a module" : undefined;
 }
 
+/** Takes secrets out of a whole output, keeping its lines. In an excerpt they might no longer be recognised. */
+type Conceal = (text: string) => Promise<string>;
+
 /** Runs a case on the view as it is and on the view with `changes`. */
-export async function compareCase(runner: Runner, changes: Changes, input: Case): Promise<Comparison> {
+export async function compareCase(
+  runner: Runner,
+  changes: Changes,
+  input: Case,
+  conceal: Conceal,
+): Promise<Comparison> {
   const run = (): Promise<Capture> =>
     "script" in input ? runner.script(input.script, input) : runner.command(input.command, input);
   const captures = { original: await run(), candidate: await runner.view.changed(changes, run) };
   const unusable = whyUnusable(captures.original);
   if (unusable) return { result: "unusable", detail: `the original ${unusable}`, ...captures };
   const expected = normalize(captures.original, input.normalize);
-  const difference = firstDifference(expected, normalize(captures.candidate, input.normalize));
+  const difference = await firstDifference(expected, normalize(captures.candidate, input.normalize), conceal);
   if (!difference) return { result: "match", detail: null, ...captures };
   // A case that no candidate could ever match must not become a regression case.
-  const noise = firstDifference(expected, normalize(await run(), input.normalize));
+  const noise = await firstDifference(expected, normalize(await run(), input.normalize), conceal);
   return noise
     ? {
         result: "unusable",
@@ -53,14 +61,15 @@ export async function compareCase(runner: Runner, changes: Changes, input: Case)
     : { result: "mismatch", detail: difference, ...captures };
 }
 
-function firstDifference(expected: Behaviour, actual: Behaviour): string | undefined {
+async function firstDifference(expected: Behaviour, actual: Behaviour, conceal: Conceal): Promise<string | undefined> {
   if (expected.status !== actual.status) return `exit status ${expected.status} became ${actual.status ?? "none"}`;
   for (const stream of ["stdout", "stderr"] as const) {
     if (expected[stream] === actual[stream]) continue;
     const [before, after] = [expected[stream].split("\n"), actual[stream].split("\n")];
     const differing = before.findIndex((line, index) => line !== after[index]);
     const index = differing === -1 ? before.length : differing;
-    return `${stream} line ${index + 1}: ${excerpt(before[index])} became ${excerpt(after[index])}`;
+    const shown = async (side: Behaviour): Promise<string> => excerpt((await conceal(side[stream])).split("\n")[index]);
+    return `${stream} line ${index + 1}: ${await shown(expected)} became ${await shown(actual)}`;
   }
   return undefined;
 }

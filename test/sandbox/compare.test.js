@@ -7,7 +7,7 @@ async function compare(original, candidate, input) {
   const runner = await runnerOf({ "app.sh": original });
   const changes = new Map([["app.sh", Buffer.from(candidate)]]);
   const base = { name: "case", command: ["sh", "app.sh"], args: [], stdin: "", normalize: [] };
-  return compareCase(runner, changes, { ...base, ...input });
+  return compareCase(runner, changes, { ...base, ...input }, async (text) => text);
 }
 
 testInSandbox("both sides get the same arguments and input", async () => {

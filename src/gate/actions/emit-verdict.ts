@@ -17,6 +17,10 @@ const input = z.strictObject({
         outcome: z.enum(ATTEMPT_OUTCOMES),
         detail: prose.optional(),
         root_cause: prose.optional(),
+        verifier: line.optional(),
+        evidence: z.array(line).max(100).optional(),
+        triggerable: z.boolean().nullable().optional(),
+        confidence: z.number().min(0).max(1).optional(),
       }),
     ])
     .optional()

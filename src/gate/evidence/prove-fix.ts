@@ -1,0 +1,55 @@
+import type { Location } from "../../engagement/finding.js";
+import type { FixProof, FixWitness } from "../../engagement/runs.js";
+import { sha256Hex } from "../../journal/hash.js";
+import { applyPatch } from "../../sandbox/patch.js";
+import type { Script } from "../../sandbox/script.js";
+import type { World } from "../world.js";
+import { type Candidate, runCases } from "./behaviour.js";
+import type { DeclaredOutputs } from "./inputs.js";
+import { runProjectTests } from "./project-tests.js";
+import { type Exam, runWitness } from "./witness.js";
+import { keepBody, keptText, linesToWatch, tryRunning } from "./workbench.js";
+
+export interface FixRequest extends Candidate {
+  readonly location: Location | null;
+  readonly test: Script;
+  readonly declared: DeclaredOutputs | undefined;
+  /** The original texts of reproducers whose stored copies were redacted. */
+  readonly reproducers: readonly string[];
+}
+
+/** Runs every link that can be run, so that one answer names all that are broken. */
+export async function observeFixProof(
+  world: World,
+  request: FixRequest,
+  seconds: number | undefined,
+): Promise<FixProof> {
+  const { test, declared } = request;
+  const reproducers = await recordedReproducers(world, request);
+  const { test_command } = (await world.pinned()).model;
+  const patch = await keepBody(world, request.patch);
+  const { seen, obstacle } = await tryRunning(world, seconds, async (runner): Promise<FixWitness> => {
+    const location = linesToWatch(request.location, test);
+    const patched = { patch: patch.sha256, changes: await applyPatch(request.patch, runner.view) };
+    return {
+      ...(await runWitness(world, runner, { ...patched, location, test, reproducers, declared })),
+      project_tests: test_command
+        ? await runProjectTests(world, runner, test_command, { ...patched, target: location.path })
+        : null,
+      cases: await runCases(world, runner, patched.changes, request),
+    };
+  });
+  const testBody = { name: test.name, ...(await keepBody(world, test.text)) };
+  return { location: request.location, patch, test: testBody, obstacle, witness: seen };
+}
+
+/** A supplied text is taken only under the hash that was recorded. A redacted copy must prove itself by firing again. */
+async function recordedReproducers(world: World, { finding, reproducers }: FixRequest): Promise<Exam["reproducers"]> {
+  const supplied = new Map(reproducers.map((text) => [sha256Hex(text), text]));
+  const found: Exam["reproducers"][number][] = [];
+  for (const { id, script } of world.state.runs.of(finding).reproducersOn(world.state.tree)) {
+    const text = supplied.get(script.sha256) ?? (await keptText(world, script.evidence));
+    if (text !== undefined) found.push({ run: id, script: { name: script.name, text } });
+  }
+  return found;
+}

@@ -1,0 +1,124 @@
+// A copy of the pinned tree in the sandbox, and the keeping of what runs there.
+import { availableParallelism } from "node:os";
+import type { Location } from "../../engagement/finding.js";
+import type { Body, Execution, Obstacle } from "../../engagement/runs.js";
+import { FindgateError } from "../../errors.js";
+import { sha256Hex } from "../../journal/hash.js";
+import { SandboxError } from "../../sandbox/errors.js";
+import { type Capture, Runner, type RunnerOptions } from "../../sandbox/runner.js";
+import { languageOf, type Script } from "../../sandbox/script.js";
+import { TreeView, type ViewFile, type ViewLink } from "../../sandbox/view.js";
+import type { PinnedTree } from "../../source/tree.js";
+import type { Workspace } from "../../workspace.js";
+import type { World } from "../world.js";
+
+/** Where evidence goes, redacted. Each method answers with the hash of what it kept. */
+export type Keeper = Pick<World, "keep" | "keepText">;
+
+/** Something stands in the way of a run. It is recorded as the run's obstacle, and is no error of the request. */
+export class CannotRun extends FindgateError<"no-location" | "unsupported-language" | "tree-changed"> {
+  constructor(code: CannotRun["code"], message: string) {
+    super("input", code, message);
+  }
+}
+
+const STATEMENT = /(?:^|\n)findgate: (reproduced|refuted)$/;
+
+let freeSlots = availableParallelism();
+const waiting: (() => void)[] = [];
+
+/** Lends `use` a runner on a fresh copy of the tree. Copies take turns, so that many callers cannot add up their limits. */
+export async function withRunner<T>(
+  tree: PinnedTree,
+  options: RunnerOptions,
+  use: (runner: Runner) => Promise<T>,
+): Promise<T> {
+  if (freeSlots > 0) freeSlots -= 1;
+  else await new Promise<void>((resolve) => waiting.push(resolve));
+  let view: TreeView | undefined;
+  try {
+    options.signal?.throwIfAborted();
+    view = await TreeView.create(contentsOf(tree), { dependenciesFrom: tree.root });
+    return await use(new Runner(view, { ...options, hidden: [...options.hidden, tree.root] }));
+  } finally {
+    const next = waiting.shift();
+    if (next) next();
+    else freeSlots += 1;
+    await view?.remove();
+  }
+}
+
+/** `withRunner` for an action: what keeps it from running comes back as an obstacle, to be journaled. */
+export async function tryRunning<T>(
+  world: World,
+  seconds: number | undefined,
+  use: (runner: Runner) => Promise<T>,
+): Promise<{ seen: T | null; obstacle: Obstacle | null }> {
+  const { tree } = await world.pinned();
+  const options = {
+    hidden: hiddenPaths(world.gate.workspace),
+    signal: world.signal,
+    limits: seconds ? { seconds } : {},
+  };
+  try {
+    return { seen: await withRunner(tree, options, use), obstacle: null };
+  } catch (error) {
+    if (!(error instanceof SandboxError || error instanceof CannotRun)) throw error;
+    return { seen: null, obstacle: { code: error.code, message: error.message } };
+  }
+}
+
+/** The keys and the journal are named as well, since either may be a link out of the workspace. */
+export function hiddenPaths({ root, keys, journals }: Workspace): string[] {
+  return [root, keys, journals];
+}
+
+function* contentsOf(tree: PinnedTree): Iterable<ViewFile | ViewLink> {
+  for (const { path, link } of tree.manifest.files) {
+    const file = link === undefined ? tree.read(path) : { path, link };
+    if (!("problem" in file)) yield file;
+    else if (file.problem !== "too-large") {
+      const message = `Nothing was run, because ${path} is no longer as it was pinned. Restore it, or run \`findgate repin\`.`;
+      throw new CannotRun("tree-changed", message);
+    }
+  }
+  for (const { path, link } of tree.manifest.omitted ?? []) if (link !== undefined) yield { path, link };
+}
+
+/** The finding's lines, if `script` could be seen to execute them. */
+export function linesToWatch(location: Location | null, script: Script): Location {
+  if (!location) throw new CannotRun("no-location", "Nothing was run, because the finding has no line to execute.");
+  const untraced = [location.path, script.name].find((path) => !languageOf(path));
+  if (untraced === undefined) return location;
+  const message = `Nothing was run, because only JavaScript and Python can be traced, and ${untraced} is neither.`;
+  throw new CannotRun("unsupported-language", message);
+}
+
+/** The text of an evidence file, unless the operator has withdrawn it. */
+export async function keptText({ gate }: Pick<World, "gate">, hash: string): Promise<string | undefined> {
+  return gate.state.withdrawn.has(hash) ? undefined : new TextDecoder().decode(await gate.evidence(hash));
+}
+
+export async function keepBody(keeper: Keeper, text: string): Promise<Body> {
+  return { sha256: sha256Hex(text), evidence: await keeper.keepText(text) };
+}
+
+/** What a capture ran on, beside the pinned tree. */
+export interface Subject {
+  readonly script?: string;
+  readonly patch?: string;
+}
+
+export async function keepCapture(keeper: Keeper, capture: Capture, subject: Subject): Promise<Execution> {
+  const { status, stopped, stdout, trace } = capture;
+  const stated = STATEMENT.exec(stdout.trimEnd())?.[1] as Execution["stated"] | undefined;
+  return {
+    capture: await keeper.keep({ ...subject, ...capture }),
+    status,
+    stopped,
+    line: trace.line,
+    no_code: trace.no_code,
+    failure: trace.failure,
+    stated: stated ?? null,
+  };
+}
