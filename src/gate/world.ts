@@ -2,6 +2,8 @@ import type { State } from "../engagement/state.js";
 import { sha256Hex } from "../journal/hash.js";
 import type { Caller } from "./action.js";
 import type { Casebook } from "./casebook.js";
+import { detailOf, type FindingDetail } from "./detail.js";
+import type { Moment } from "./listing.js";
 import type { Pinned } from "./pinned.js";
 import { redactText, redactValues } from "./secrets/redact.js";
 
@@ -34,6 +36,11 @@ export class World {
 
   pinned(): Promise<Pinned> {
     return this.gate.pinned(this.specifierHash);
+  }
+
+  /** Here, because a finding's history needs the table of actions, which an action cannot import. */
+  detail(moment: Moment, finding: string): Promise<FindingDetail> {
+    return detailOf(this.gate, moment, finding);
   }
 
   /** Keeps a JSON value as evidence, redacted, and returns its hash. It is written with the request's entry. */
