@@ -10,12 +10,13 @@ import type { Output } from "./output.js";
 export async function withGate<T>(
   { options, out }: Call<object, readonly unknown[]>,
   use: (gate: Gate) => Promise<T>,
+  source = process.env.FINDGATE_SOURCE || undefined,
 ): Promise<T> {
   const gate = await openGate({
     workspace: options.workspace,
     name: options.engagement,
     store: options.store,
-    source: process.env.FINDGATE_SOURCE || undefined,
+    source,
     onWarning: (message) => out.warn(message),
   });
   try {

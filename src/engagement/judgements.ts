@@ -39,6 +39,8 @@ export interface Advocacy extends Stamp {
   /** The evidence hash of the proof, if there is one. */
   readonly proof: string | undefined;
   readonly specifier_hash: string;
+  /** The entry that pinned another tree or threat model, and in which the gate last proved this rebuttal again. */
+  readonly proved_again?: number;
 }
 
 export const POC_STATUSES = ["reproduced", "reproduced_by_citation", "refuted", "inconclusive"] as const;

@@ -28,7 +28,7 @@ export function standingOf(state: State, finding: Finding, time: string, attempt
   const advocacy = hasFallen(state, finding) ? null : finding.advocacy;
   const rebutted = advocacy?.verdict === "rebutted";
   const poc = pocOf(state, finding);
-  const taintChains = state.taintChains.endingAt(finding, state.specifierHash);
+  const taintChains = finding.lost ? [] : state.taintChains.endingAt(finding, state.specifierHash);
   const lastAttempt = attempt ?? (finding.verification?.tree === state.tree ? finding.verification.attempt : undefined);
 
   const verdictRows: readonly (readonly [Verdict, boolean])[] = [
@@ -67,12 +67,12 @@ function closingReviews({ reviews }: Finding, time: string): Review[] {
   return latest && stands(latest, time) ? closings.filter((review) => stands(review, time)) : [];
 }
 
-/** A rebuttal falls for good when the threat model changes, or when a reproduction or a person overturns it. */
+/** A rebuttal falls for good when it is not proved again under a new pin, or when a reproduction or a person overturns it. */
 function hasFallen(state: State, { advocacy, poc, reviews }: Finding): boolean {
   if (advocacy?.verdict !== "rebutted") return false;
   return (
     advocacy.specifier_hash !== state.specifierHash ||
-    advocacy.seq < state.pinnedAt ||
+    (advocacy.proved_again ?? advocacy.seq) < state.pinnedAt ||
     (poc?.status === "reproduced" && poc.seq > advocacy.seq) ||
     reviews.some((review) => upholds(review) && review.seq > advocacy.seq)
   );

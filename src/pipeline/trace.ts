@@ -100,7 +100,7 @@ function likeness({
 function tracedFindings(state: State): Map<string, string[]> {
   const ids = new Map<string, string[]>();
   for (const finding of state.findings.values()) {
-    if (!finding.evidence.some(({ type }) => type === "taint_chain")) continue;
+    if (finding.lost || !finding.evidence.some(({ type }) => type === "taint_chain")) continue;
     const key = likeness(finding);
     ids.set(key, [...(ids.get(key) ?? []), finding.id]);
   }
