@@ -1,11 +1,12 @@
 // From a handoff to what its reports show. The findings are the seed's own, so that no report can disagree with it.
 import type { Proof } from "../analysis/results.js";
-import type { Location } from "../engagement/finding.js";
+
 import { VERDICTS } from "../engagement/judgements.js";
 import { rankOf, SEVERITIES } from "../engagement/severity.js";
 import type { Casebook } from "../gate/casebook.js";
 import { proofOf } from "../gate/detail.js";
-import { isSecretFinding } from "../gate/secrets/redact.js";
+
+import { ShownSource } from "../gate/shown-source.js";
 import { encodeHash, parseCheckpoint } from "../journal/checkpoint.js";
 import { groupBy } from "../maps.js";
 import { plural } from "../text.js";
@@ -30,20 +31,12 @@ export async function assembleView(casebook: Casebook, handoff: Handoff): Promis
     state: casebook.state,
     time,
     history: await readHistory(casebook, parseCheckpoint(handoff.checkpoint).size),
-    code: await CodeLines.read(tree, all.flatMap(placesOf), all.flatMap(secretsOf)),
+    code: await CodeLines.read(tree, new ShownSource(casebook.state), all),
     proofs: await readProofs(casebook, all),
   };
   const viewed = all.map((finding) => ({ row: rowOf(finding, sources), detail: () => detailOf(finding, sources) }));
   const rows = viewed.map(({ row }) => row);
   return { overview: overviewOf(handoff, rows, sources, casebook.verifier.text), findings: viewed };
-}
-
-function placesOf({ location, taint_chains }: SeedFinding): Location[] {
-  return [...(location ? [location] : []), ...taint_chains.flatMap(({ hops }) => hops)];
-}
-
-function secretsOf(finding: SeedFinding): Location[] {
-  return finding.location && isSecretFinding(finding) ? [finding.location] : [];
 }
 
 async function readProofs(casebook: Casebook, findings: readonly SeedFinding[]): Promise<Map<string, Proof>> {
@@ -61,7 +54,10 @@ function overviewOf({ contents, checkpoint }: Handoff, rows: readonly Row[], sou
   const { denials, policies } = sources.history;
   const { size, root } = parseCheckpoint(checkpoint);
   const flagged = (flag: Flag): number => rows.filter(({ flags }) => flags.includes(flag)).length;
-  const limits = contents.limits.map(({ code, message }) => ({ message, serious: !ROUTINE_LIMITS.has(code) }));
+  const limits = contents.limits.map(({ code, message, superseded }) => ({
+    message: superseded ? `Superseded: ${message}` : message,
+    serious: !superseded && !ROUTINE_LIMITS.has(code),
+  }));
   return {
     engagement,
     time,
@@ -89,7 +85,7 @@ function overviewOf({ contents, checkpoint }: Handoff, rows: readonly Row[], sou
     denied: denials.reduce((sum, { count }) => sum + count, 0),
     denials,
     limits: [...limits, ...missingCode(sources.code)],
-    scans: [],
+    scans: contents.scans,
     knowledge: knowledgeCards(contents),
     policies,
   };

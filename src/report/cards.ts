@@ -17,6 +17,7 @@ export function cardsOf(finding: SeedFinding, state: State, time: string, proof:
     ...(proof ? [proofCard(proof)] : []),
     ...finding.reviews.map((review) => reviewCard(review, time)),
     ...verificationCards(finding),
+    ...scannerCards(finding),
     ...finding.evidence.flatMap((evidence) => citationCards(evidence, state)),
   ];
 }
@@ -52,6 +53,19 @@ function citationCards(evidence: Evidence, state: State): Card[] {
     default:
       return [];
   }
+}
+
+function scannerCards({ scanner, evidence }: SeedFinding): Card[] {
+  if (!scanner) return [];
+  const result = evidence.findLast((item) => item.type === "analyzer");
+  const facts = known(
+    ["Rule", scanner.rule],
+    ["Help", scanner.help_uri],
+    ["Severity from", scanner.severity_from],
+    ["Suppressed in source", scanner.suppressed],
+    ["Evidence", result && `${result.evidence.slice(0, 12)}…, run ${result.run}, result ${result.result}`],
+  );
+  return [{ heading: `Reported by ${scanner.tool}`, facts }];
 }
 
 function advocacyCards({ advocacy }: SeedFinding): Card[] {

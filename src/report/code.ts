@@ -1,8 +1,10 @@
 import { type Location, lastLineOf } from "../engagement/finding.js";
-import { REDACTED, redactText } from "../gate/secrets/redact.js";
+import { isSecretFinding, REDACTED } from "../gate/secrets/redact.js";
+import type { ShownSource } from "../gate/shown-source.js";
 import { groupBy } from "../maps.js";
 import type { PinnedTree } from "../source/tree.js";
 import { truncate } from "../text.js";
+import { isMarked, type SeedFinding } from "./seed-finding.js";
 import type { Excerpt } from "./view.js";
 
 const LINES_AROUND = 3;
@@ -15,18 +17,21 @@ export class CodeLines {
   /** Pinned files that are no longer there as pinned. */
   readonly unreadable: string[] = [];
 
-  /** The lines at `secrets` are hidden wherever they would show, also beside another finding. */
-  static async read(tree: PinnedTree, places: Iterable<Location>, secrets: readonly Location[]): Promise<CodeLines> {
+  static async read(tree: PinnedTree, shown: ShownSource, findings: readonly SeedFinding[]): Promise<CodeLines> {
     const code = new CodeLines();
-    const secretsIn = groupBy(secrets, ({ path }) => path);
-    for (const [path, wanted] of groupBy(places, ({ path }) => path)) {
+    const secretsIn = groupBy(findings.filter(reportsSecret), ({ location }) => location?.path);
+    for (const [path, wanted] of groupBy(findings.flatMap(placesOf), ({ path }) => path)) {
+      const secrets = secretsIn.get(path) ?? [];
+      if (!secrets.every(isPinpointed)) continue;
       const file = tree.read(path);
       if ("problem" in file) {
         if (file.problem === "changed" || file.problem === "missing") code.unreadable.push(path);
       } else if (!file.text.includes("\0")) {
-        // The whole file is redacted, because a few lines from the middle of a key would not be recognised.
-        const lines = (await redactText(file.lines(1, file.lineCount))).split("\n");
-        for (const secret of secretsIn.get(path) ?? []) lines.fill(REDACTED, secret.start_line - 1, lastLineOf(secret));
+        const lines = [...(await shown.linesOf(file))];
+        // Agents cannot hide code from each other by calling it a secret, but from a report's readers they can.
+        for (const { location, scanner } of secrets) {
+          if (location && !scanner) lines.fill(REDACTED, location.start_line - 1, lastLineOf(location));
+        }
         code.#files.set(path, pick(lines, wanted));
       }
     }
@@ -44,6 +49,26 @@ export class CodeLines {
     const lines = numbers.flatMap((number) => kept.get(number) ?? []);
     return { first: numbers[0] ?? 1, lines, from: place.start_line, to: lastLineOf(place) };
   }
+}
+
+/** The finding's location, if the pinned lines there are the ones to look at. */
+export function pinnedPlaceOf(finding: SeedFinding): Location | undefined {
+  const isElsewhere = isMarked(finding, "outside_tree", "no_line", "code_gone", "code_ambiguous");
+  return isElsewhere ? undefined : (finding.location ?? undefined);
+}
+
+function placesOf(finding: SeedFinding): Location[] {
+  const place = pinnedPlaceOf(finding);
+  return [...(place ? [place] : []), ...finding.taint_chains.flatMap(({ hops }) => hops)];
+}
+
+function reportsSecret({ cwes, scanner }: SeedFinding): boolean {
+  return isSecretFinding({ cwes, tool: scanner?.tool, rule: scanner?.rule });
+}
+
+/** Otherwise the secret could be on any line of its file, and none of them is shown. */
+function isPinpointed(secret: SeedFinding): boolean {
+  return !isMarked(secret, "no_line", "snippet_differs", "several_locations", "code_ambiguous");
 }
 
 function numbersAround(place: Location): number[] {

@@ -2,7 +2,7 @@ import type { Proof } from "../analysis/results.js";
 import { formatLocation } from "../engagement/finding.js";
 import type { State } from "../engagement/state.js";
 import { cardsOf } from "./cards.js";
-import type { CodeLines } from "./code.js";
+import { type CodeLines, pinnedPlaceOf } from "./code.js";
 import { type History, whoIs } from "./history.js";
 import { type Ground, isWithheld, type SeedFinding, type WithheldFinding } from "./seed-finding.js";
 import { type Detail, type Flag, inWords, type Row, type TaintPath } from "./view.js";
@@ -20,7 +20,7 @@ export interface Sources {
 const MAX_PATHS = 3;
 
 export function rowOf(finding: SeedFinding, { history }: Sources): Row {
-  const { id, title, severity, verdict, cwes, location, withheld, reviewed } = finding;
+  const { id, title, severity, verdict, cwes, location, scanner, withheld, reviewed } = finding;
   const flags: [Flag, boolean | undefined][] = [
     ["withheld", withheld],
     ["unreviewed", !withheld && !reviewed],
@@ -34,19 +34,20 @@ export function rowOf(finding: SeedFinding, { history }: Sources): Row {
     verdict,
     place: location ? formatLocation(location) : "no location",
     cwes,
-    foundBy: finding.stored.principal,
-    rule: "",
+    foundBy: scanner?.tool ?? finding.stored.principal,
+    rule: scanner?.rule ?? "",
     flags: flags.filter(([, holds]) => holds).map(([flag]) => flag),
   };
 }
 
 export function detailOf(finding: SeedFinding, { state, time, history, code, proofs }: Sources): Detail {
-  const { id, title, description, location, advocacy } = finding;
+  const { id, title, description, advocacy } = finding;
+  const place = pinnedPlaceOf(finding);
   return {
     description: description && description !== title ? description : undefined,
     withheld: isWithheld(finding) ? whyWithheld(finding) : undefined,
     cautions: cautionsOf(finding),
-    code: location ? code.excerpt(location) : undefined,
+    code: place && code.excerpt(place),
     paths: pathsOf(finding, code),
     cards: cardsOf(finding, state, time, proofs.get(advocacy?.proof ?? "")),
     timeline: history.timelines.get(id) ?? [],
@@ -58,9 +59,8 @@ export function whyWithheld({ grounds, reasons }: WithheldFinding): string {
   return `${sentences.join(" ")} Policy: ${reasons.join(", ")}.`;
 }
 
-/** On whose word a finding is withheld, in a few words. Where there is a proof, that counts. */
-export function authorityOf({ grounds, reasons }: WithheldFinding): string {
-  const ground = grounds.find(({ kind }) => kind !== "unproven_rebuttal") ?? grounds[0];
+/** On whose word a finding is withheld, in a few words.  */
+export function authorityOf({ grounds: [ground], reasons }: WithheldFinding): string {
   if (!ground) return `Policy alone: ${reasons.join(", ")}`;
   if (ground.kind === "proof") return "Proved by the gate";
   return ground.kind === "review" ? `Person: ${whoIs(ground)}` : `Unproved word of ${ground.principal}`;
@@ -80,13 +80,21 @@ function isWaiting({ advocacy, reviews }: SeedFinding): boolean {
   return advocacy?.verdict === "uncertain" && !reviews.some(({ seq }) => seq > advocacy.seq);
 }
 
-function cautionsOf({ location, in_scope }: SeedFinding): string[] {
-  return location && !in_scope ? ["This lies outside the scope of the threat model."] : [];
+function cautionsOf(finding: SeedFinding): string[] {
+  const { marks, in_scope, verdict } = finding;
+  const cautions = marks.map(({ message }) => message);
+  if (!in_scope && pinnedPlaceOf(finding)) cautions.push("It lies outside the scope of the threat model.");
+  if (verdict === "fixed") cautions.push("A patch was proved to fix it. The pinned tree still has the fault.");
+  return cautions;
 }
 
-function pathsOf({ taint_chains: chains }: SeedFinding, code: CodeLines): TaintPath[] {
-  return chains.slice(0, MAX_PATHS).map(({ id, weakness, hops }, index) => ({
+function pathsOf({ taint_chains: chains, scanner }: SeedFinding, code: CodeLines): TaintPath[] {
+  const traced = chains.slice(0, MAX_PATHS).map(({ id, weakness, hops }, index) => ({
     caption: `Taint path ${id} (${weakness})${chains.length > 1 ? `, ${index + 1} of ${chains.length}` : ""}`,
     steps: hops.map((hop) => ({ place: formatLocation(hop), note: hop.note, code: code.line(hop)?.trim() })),
   }));
+  if (!scanner?.flow) return traced;
+  // The scanner may have seen another revision, so no pinned code is put beside its steps.
+  const steps = scanner.flow.map((step) => ({ place: formatLocation(step), note: step.note ?? "", code: undefined }));
+  return [...traced, { caption: `Path as ${scanner.tool} reports it`, steps }];
 }

@@ -4,7 +4,7 @@ import type { GateEntry } from "../gate/action.js";
 import { explain } from "../gate/answer.js";
 import type { Casebook } from "../gate/casebook.js";
 import type { Entry } from "../journal/entry.js";
-import { getOrCreate } from "../maps.js";
+import { getOrCreate, groupBy } from "../maps.js";
 import type { PolicySet } from "../policy/policy-set.js";
 import { isRecord } from "../record.js";
 import { truncate } from "../text.js";
@@ -12,7 +12,7 @@ import { isSettled } from "./seed.js";
 import { type Denials, type Event, inWords, type Policy } from "./view.js";
 
 export interface History {
-  /** By resource. */
+  /** By finding. */
   readonly timelines: ReadonlyMap<string, readonly Event[]>;
   /** The most frequent first. */
   readonly denials: readonly Denials[];
@@ -25,6 +25,8 @@ const GATE_SENTENCES = new Map([
   ["policy-error", "A policy could not be evaluated."],
 ]);
 
+const MAX_ANSWER_LENGTH = 1000;
+
 const IDENTITIES = { claimed: "name claimed", launch: "fixed at launch", token: "by token" };
 
 /** A principal, with how the gate knew who it was. */
@@ -34,6 +36,11 @@ export function whoIs({ principal, via }: Pick<Stamp, "principal" | "via">): str
 
 /** Reads the first `size` entries once. */
 export async function readHistory(casebook: Casebook, size: number): Promise<History> {
+  const { state } = casebook;
+  const notes = groupBy(
+    [...state.findings.values()].flatMap(({ id, notes }) => notes.map((note) => ({ id, ...note }))),
+    ({ seq }) => seq,
+  );
   const timelines = new Map<string, Event[]>();
   const denials = new Map<string, Denials>();
   const cited = new CitedPolicies();
@@ -52,22 +59,26 @@ export async function readHistory(casebook: Casebook, size: number): Promise<His
       const { count = 0, firstSeq = seq } = denials.get(key) ?? {};
       denials.set(key, { principal, action, policies, count: count + 1, firstSeq });
     }
-    if (casebook.state.findings.has(entry.resource)) {
-      const why =
-        outcome === "denied" ? explain(entry as GateEntry, casebook.state, bundle.rules).join(" ") : undefined;
-      const { seq, time } = entry;
+    const noted = groupBy(notes.get(entry.seq) ?? [], ({ id }) => id);
+    for (const id of new Set([entry.resource, ...noted.keys()])) {
+      if (!state.findings.has(id)) continue;
+      const sentences =
+        outcome === "denied"
+          ? explain(entry as GateEntry, state, bundle.rules)
+          : noted.get(id)?.map(({ text }) => text);
+      const why = sentences && truncate(sentences.join(" "), MAX_ANSWER_LENGTH);
       const event = {
-        seq,
-        time,
+        seq: entry.seq,
+        time: entry.time,
         who: whoIs(entry),
         what: whatOf(entry),
         outcome,
         policies,
-        why: why && truncate(why, 1000),
+        why,
         times: 1,
       };
       record(
-        getOrCreate(timelines, entry.resource, () => []),
+        getOrCreate(timelines, id, () => []),
         event,
       );
     }

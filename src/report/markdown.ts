@@ -86,7 +86,7 @@ function appendix({ denials, policies, scans, knowledge, provenance }: Overview)
     scans.length > 0 && "## Scans",
     table(
       ["Tool", "File", "Status", "Results"],
-      scans.map(({ tool, file, status, results }) => [tool, file, status, results]),
+      scans.map(({ tools, name, status, results }) => [tools.join(", "), name, status, results]),
     ),
     knowledge.length > 0 && "## Chains and knowledge",
     ...knowledge.map(card),

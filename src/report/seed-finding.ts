@@ -1,6 +1,7 @@
 // A finding as a seed holds it. Replay rebuilds old seeds from this file, so each field is picked by name.
-import type { Evidence, Finding } from "../engagement/finding.js";
+import { type Evidence, type Finding, type Mark, marksOf } from "../engagement/finding.js";
 import type { Advocacy, Fix, Review, Stamp, Verification } from "../engagement/judgements.js";
+import type { ScannerResult } from "../engagement/scanner-result.js";
 import { type Standing, standingOf } from "../engagement/standing.js";
 import type { State } from "../engagement/state.js";
 import type { RecordedChain } from "../engagement/taint-chains.js";
@@ -9,6 +10,9 @@ import { type FindingSummary, summarize } from "../gate/listing.js";
 export interface SeedFinding extends FindingSummary {
   readonly description: string | null;
   readonly stored: Stamp;
+  /** What the scanner last said of it. Null for an agent's finding. */
+  readonly scanner: Pick<ScannerResult, "tool" | "rule" | "severity_from" | "help_uri" | "suppressed" | "flow"> | null;
+  readonly marks: readonly Mark[];
   readonly in_scope: boolean;
   /** An advocate, a reproducer or a person has judged it, and that judgement still stands. */
   readonly reviewed: boolean;
@@ -23,7 +27,7 @@ export interface SeedFinding extends FindingSummary {
 export interface WithheldFinding extends SeedFinding {
   /** The `@id`s of the `forbid` rules that withheld it. */
   readonly reasons: readonly string[];
-  /** On whose word. It is empty if a policy withheld the finding for what it is, such as its severity. */
+  /** On whose word, the strongest first. It is empty if a policy withheld the finding for what it is, such as its severity. */
   readonly grounds: readonly Ground[];
 }
 
@@ -57,6 +61,8 @@ export function seedFinding(
     withheld: reasons !== undefined,
     description: finding.description ?? null,
     stored: stamp(finding.stored),
+    scanner: finding.scanner && scannerOf(finding.scanner.result),
+    marks: marksOf(finding),
     in_scope: finding.inScope,
     reviewed: isReviewed(standing),
     evidence: [...finding.evidence],
@@ -77,6 +83,10 @@ export function isWithheld(finding: SeedFinding): finding is WithheldFinding {
   return finding.withheld;
 }
 
+export function isMarked({ marks }: SeedFinding, ...codes: Mark["code"][]): boolean {
+  return marks.some(({ code }) => codes.includes(code));
+}
+
 export function stamp({ seq, time, principal, via }: Stamp): Stamp {
   return { seq, time, principal, via };
 }
@@ -84,6 +94,10 @@ export function stamp({ seq, time, principal, via }: Stamp): Stamp {
 function isReviewed({ advocacy, closingReview, upheld, poc, verdict }: Standing): boolean {
   const wasRun = poc === "reproduced" || poc === "refuted" || verdict === "fixed";
   return advocacy !== null || closingReview !== null || upheld || wasRun;
+}
+
+function scannerOf({ tool, rule, severity_from, help_uri, suppressed, flow }: ScannerResult): SeedFinding["scanner"] {
+  return { tool, rule, severity_from, help_uri, suppressed, flow };
 }
 
 function advocacyOf(advocacy: Advocacy): Advocacy {
@@ -106,5 +120,5 @@ function groundsOf({ advocacy, rebutted, closingReview }: Standing): Ground[] {
     const { outcome, reason, expires } = closingReview;
     grounds.push({ kind: "review", outcome, reason, expires, ...stamp(closingReview) });
   }
-  return grounds;
+  return grounds[0]?.kind === "unproven_rebuttal" ? grounds.reverse() : grounds;
 }

@@ -1,5 +1,6 @@
 // The handoff: a pure function of the journal up to a checkpoint, with no clock, no version and no look at the tree.
 import type { AttackChain, KnowledgeTriple } from "../engagement/knowledge.js";
+import type { ScanImport, ScanStatus } from "../engagement/scans.js";
 import type { State } from "../engagement/state.js";
 import type { Entry } from "../journal/entry.js";
 import { ReportError } from "./errors.js";
@@ -9,12 +10,22 @@ import { isWithheld, type SeedFinding, seedFinding, stamp, type WithheldFinding 
 /** How the gate answered one `emit_to_seed`. Both an entry and an answer will do. */
 export type Emission = Pick<Entry, "seq" | "resource" | "decision" | "reasons">;
 
+export interface SeedScan {
+  readonly name: string;
+  readonly evidence: string;
+  readonly seq: number;
+  readonly tools: readonly string[];
+  readonly status: ScanStatus;
+  readonly results: number;
+}
+
 export interface SeedContents {
   readonly engagement: string;
   readonly specifier_hash: string;
   readonly time: string;
   readonly tree: { readonly sha256: string; readonly files: number; readonly commit?: string | undefined };
   readonly policies: string;
+  readonly scans: readonly SeedScan[];
   readonly findings: readonly SeedFinding[];
   readonly withheld: readonly WithheldFinding[];
   readonly attack_chains: readonly AttackChain[];
@@ -50,6 +61,7 @@ export function seedContents(state: State, emissions: readonly Emission[]): Seed
     time: state.time,
     tree: { sha256: state.tree, files: pin?.files ?? 0, commit: pin?.commit },
     policies: state.policies,
+    scans: state.scans.latest.map(scanOf),
     findings,
     withheld,
     attack_chains: state.attackChains.map(attackChainOf),
@@ -66,6 +78,11 @@ export function seedPayload({ engagement, specifier_hash, ...rest }: SeedContent
     predicateType: "urn:findgate:engagement-seed:v1",
     predicate: { engagement, specifier_hash, checkpoint, ...rest },
   });
+}
+
+function scanOf({ name, evidence, seq, runs, status, results }: ScanImport): SeedScan {
+  const tools = new Set(runs.map(({ tool, version }) => (version ? `${tool} ${version}` : tool)));
+  return { name, evidence, seq, tools: [...tools], status, results };
 }
 
 function attackChainOf(chain: AttackChain): AttackChain {

@@ -49,8 +49,8 @@ export interface Denials {
 }
 
 export interface Scan {
-  readonly file: string;
-  readonly tool: string;
+  readonly name: string;
+  readonly tools: readonly string[];
   readonly status: string;
   readonly results: number;
 }
@@ -115,7 +115,7 @@ export interface Event {
   readonly what: string;
   readonly outcome: "allowed" | "denied" | "withheld";
   readonly policies: readonly number[];
-  /** For a denial, what the gate answered. */
+  /** What the gate answered to a denial, or what the entry did to the finding in passing. */
   readonly why: string | undefined;
   /** How often it happened in a row. `seq` and `time` are those of the last. */
   readonly times: number;

@@ -110,7 +110,8 @@ function timelineEvent({ seq, time, who, what, outcome, policies, why, times }: 
     `li.${tone}`,
     h("p", h("strong", what), " by ", who, " ", badge(outcome, tone)),
     h("p.quiet", `Entry ${seq}, ${formatTime(time)}`, times > 1 && `, the last of ${times} alike`),
-    // The gate's answer to a denial names the policies itself.
-    why ? h("p.policy", why) : policyList(policies, data),
+    why && h("p.policy", why),
+    // The gate's answer to a denial has named the policies already.
+    outcome !== "denied" && policyList(policies, data),
   );
 }

@@ -21,9 +21,9 @@ export function denialsSection(data: ReportData): Child {
 }
 
 export function limitsSection({ overview: { limits, scans } }: ReportData): Child {
-  const rows = scans.map(({ file, tool, status, results }) => [
-    tool,
-    file,
+  const rows = scans.map(({ name, tools, status, results }) => [
+    tools.join(", "),
+    name,
     badge(status, status === "complete" ? "good" : "bad"),
     count(results),
   ]);
