@@ -1,0 +1,112 @@
+// `findgate/client`: an engagement behind a server. It loads neither Cedar, zod nor a parser.
+import { type Actor, createActor } from "../gate/actor.js";
+import type { Answer } from "../gate/answer.js";
+import type { FindingDetail } from "../gate/detail.js";
+import type { FindingFilter, FindingSummary } from "../gate/listing.js";
+import type { Entry } from "../journal/entry.js";
+import { Connection, type ConnectOptions, identityOf } from "./connection.js";
+import { ClientError } from "./errors.js";
+import { follow } from "./follow.js";
+import { Outbox } from "./outbox.js";
+import type { Identity } from "./wire.js";
+
+export { FindgateError } from "../errors.js";
+export type {
+  Actor,
+  Answer,
+  ConnectOptions,
+  Entry,
+  FindingDetail,
+  FindingFilter,
+  FindingSummary,
+  Identity,
+  RemoteEngagement,
+};
+
+const PAGE = 1_000;
+
+/** Opens the engagement that a token is for. A wrong URL or token fails at once; later calls are tried again. */
+export async function connect(options: ConnectOptions): Promise<RemoteEngagement> {
+  return new RemoteEngagement(new Connection(options), await identityOf(options));
+}
+
+/** It has the methods of a local `Engagement`. Here, reading goes through the gate too. */
+class RemoteEngagement {
+  readonly identity: Identity;
+  readonly #connection: Connection;
+  readonly #outbox: Outbox;
+  readonly #actor: Actor;
+  readonly #closing = new AbortController();
+
+  constructor(connection: Connection, identity: Identity) {
+    this.identity = identity;
+    this.#connection = connection;
+    this.#outbox = new Outbox(connection);
+    this.#actor = createActor(identity.actions, async (request) => {
+      if (!this.#closing.signal.aborted) return this.#outbox.submit(request);
+      throw new ClientError("input", "closed", "close() was called on this engagement. Connect again.");
+    });
+  }
+
+  get name(): string {
+    return this.identity.engagement;
+  }
+
+  /** The token's principal. Naming it only checks that the token is the one you think it is. */
+  as(principal = this.identity.principal): Actor {
+    if (principal === this.identity.principal) return this.#actor;
+    const message = `This token acts as ${this.identity.principal}, not as ${principal}. Each principal needs its own.`;
+    throw new ClientError("input", "wrong-principal", message);
+  }
+
+  async list(filter: FindingFilter = {}): Promise<{ total: number; findings: FindingSummary[] }> {
+    const { severity, verdict, ...rest } = filter;
+    const input = { ...rest, severity: severity?.slice(), verdict: verdict?.slice(), limit: PAGE };
+    const findings: FindingSummary[] = [];
+    for (let cursor: string | null | undefined; cursor !== null; ) {
+      const page = resultOf(await this.#actor.listFindings({ ...input, cursor }));
+      findings.push(...page.findings);
+      cursor = page.next_cursor;
+    }
+    return { total: findings.length, findings };
+  }
+
+  async show(finding: string): Promise<FindingDetail> {
+    return resultOf(await this.#actor.showFinding({ finding }));
+  }
+
+  /** The journal's entries, from `from` up to the one that records this call. */
+  async *log(from = 0): AsyncGenerator<Entry> {
+    for (let next = from, end = Number.POSITIVE_INFINITY; next < end; next += PAGE) {
+      const answer = await this.#actor.readJournal({ from: next, limit: Math.min(PAGE, end - next) });
+      end = Math.min(end, answer.seq);
+      yield* resultOf(answer).entries;
+    }
+  }
+
+  /** Like `log`, but then waits for new entries, until the loop is left or `close` is called. */
+  follow(from = 0): AsyncGenerator<Entry> {
+    return follow(this.#connection, from, this.#closing.signal);
+  }
+
+  /** The latest signed checkpoint. Keep it, and `verify --since` will catch a rewritten journal. */
+  checkpoint(): Promise<string> {
+    return this.#connection.text("v1/checkpoint");
+  }
+
+  /** One entry with its inclusion proof, for `verifyReceipt`. */
+  receipt(seq: number): Promise<string> {
+    return this.#connection.text(`v1/receipts/${encodeURIComponent(seq)}`);
+  }
+
+  /** Waits for the requests that are under way. It does not end the engagement. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await this.#outbox.settled();
+  }
+}
+
+function resultOf<Result>({ result, reasons, message }: Answer<Result>): Result {
+  if (result !== undefined) return result;
+  throw new ClientError("input", reasons.includes("invalid-request") ? "invalid-request" : "denied", message);
+}

@@ -1,0 +1,155 @@
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import type { Context, Hono } from "hono";
+import { stream } from "hono/streaming";
+import type { Identity } from "../client/wire.js";
+import { Unreadable } from "../gate/parse.js";
+import type { Submit } from "../gate/tool-call.js";
+import { faultOf, isBatch, MAX_BATCH, type Tool } from "../gate/tool-call.js";
+import { allTools, toolsFor } from "../gate/tools.js";
+import { isRecord } from "../record.js";
+import type { Env } from "./app.js";
+import { readJsonBody } from "./body.js";
+import { Refusal } from "./errors.js";
+import { journalEvents } from "./events.js";
+import { createMcpServer } from "./mcp.js";
+import type { Served } from "./served.js";
+import { Session } from "./session.js";
+
+export interface RouteOptions {
+  readonly engagements: readonly Served[];
+  readonly maxBody: number;
+  /** The server takes no new calls. */
+  readonly draining: AbortSignal;
+  /** The server waits no longer for the calls that it took. */
+  readonly abandoned: AbortSignal;
+  /** Tells the operator of a fault. */
+  readonly report: (error: unknown) => void;
+}
+
+type Handler = (c: Context<Env>, session: Session) => Promise<Response>;
+
+/** The routes that need a token. */
+export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
+  const { engagements, maxBody, draining, abandoned, report } = options;
+
+  const route = (method: string, path: string, handler: Handler): void => {
+    app.on(method, path, async (c) => {
+      const { incoming, outgoing } = c.env;
+      const session = await Session.open(engagements, incoming.headers.authorization);
+      session.allowance.enter();
+      // A call counts as open until it is worked off and its response, which may be a stream, has ended.
+      try {
+        return await handler(c, session);
+      } finally {
+        if (outgoing.destroyed) session.allowance.leave();
+        else outgoing.once("close", () => session.allowance.leave());
+      }
+    });
+  };
+
+  const reporting =
+    (submit: Submit): Submit =>
+    (request) =>
+      submit(request).catch((error: unknown) => {
+        report(error);
+        throw error;
+      });
+
+  route("POST", "/v1/actions/:action", async (c, session) => {
+    const body = await readJsonBody(c.env.incoming, maxBody);
+    return c.json(await session.lane(abandoned)(requestOf(c, body, { action: c.req.param("action") })));
+  });
+
+  route("POST", "/v1/requests", async (c, session) => {
+    const body = await readJsonBody(c.env.incoming, maxBody);
+    if (!Array.isArray(body)) return c.json(await session.lane(abandoned)(requestOf(c, body, {})));
+    if (!isBatch(body)) throw new Refusal("bad-request", `A batch holds 1 to ${MAX_BATCH} requests.`);
+    const submit = reporting(session.lane(abandoned));
+    const answers = body.map((request, index) => submit(requestOf(c, request, {}, `/${index}`)).catch(faultOf));
+    return c.json(await Promise.all(answers));
+  });
+
+  route("GET", "/v1/identity", async (c, session) => {
+    const { name: principal, kind, roles } = await session.confirm();
+    const { state, verifier } = session.served.gate.casebook;
+    const { id, expires } = session.token;
+    const identity: Identity = {
+      engagement: state.name,
+      key: verifier.text,
+      principal,
+      kind,
+      roles,
+      token: { id, expires },
+      actions: allTools().map(({ name }) => name),
+    };
+    return c.json(identity);
+  });
+
+  route("GET", "/v1/tools", async (c, session) => c.json({ tools: await toolsOf(session) }));
+
+  route("GET", "/v1/checkpoint", async (c, session) => {
+    await session.confirm();
+    return c.text(session.served.gate.casebook.journal.checkpoint);
+  });
+
+  route("GET", "/v1/receipts/:seq", async (c, session) => {
+    const seq = seqOf(c.req.param("seq"));
+    await askToRead(session.lane(abandoned), seq);
+    const { journal } = session.served.gate.casebook;
+    if (seq >= journal.size) throw new Refusal("not-found", `The journal has the entries 0 to ${journal.size - 1}.`);
+    return c.text(await journal.receipt(seq));
+  });
+
+  route("GET", "/v1/events", async (c, session) => {
+    const last = c.req.header("Last-Event-ID");
+    const from = last ? seqOf(last) + 1 : seqOf(c.req.query("from") ?? "0");
+    await askToRead(session.lane(abandoned), from);
+    c.header("Content-Type", "text/event-stream");
+    c.header("Cache-Control", "no-store");
+    return stream(c, async (output) => {
+      const gone = new AbortController();
+      output.onAbort(() => gone.abort());
+      const stopped = (): boolean => gone.signal.aborted || draining.aborted;
+      try {
+        for await (const text of journalEvents(session, from, stopped)) await output.write(text);
+      } catch (error) {
+        await output.write(`event: fault\ndata: ${JSON.stringify(faultOf(error))}\n\n`);
+      }
+    });
+  });
+
+  route("ALL", "/mcp", async (c, session) => {
+    if (c.req.method !== "POST") return c.body(null, 405, { Allow: "POST" });
+    const parsedBody = await readJsonBody(c.env.incoming, maxBody);
+    if (parsedBody instanceof Unreadable) {
+      const { message } = await session.lane(abandoned)(parsedBody);
+      return c.json({ jsonrpc: "2.0", id: null, error: { code: -32700, message } }, 400);
+    }
+    // No session outlives a call, so any server can take the next one, and each call shows its token.
+    const toolbox = { tools: () => toolsOf(session), lane: () => reporting(session.lane(abandoned)) };
+    return createMcpHandler(() => createMcpServer(toolbox), { maxSubscriptions: 0 }).fetch(c.req.raw, { parsedBody });
+  });
+}
+
+/** A body that is no object goes to the gate as it is, to be journaled as malformed. */
+function requestOf(c: Context<Env>, body: unknown, fromPath: object, keySuffix = ""): unknown {
+  if (!isRecord(body) || body instanceof Unreadable) return body;
+  const key = c.env.incoming.headers["idempotency-key"];
+  return { ...(key !== undefined && { idempotency_key: key + keySuffix }), ...body, ...fromPath };
+}
+
+async function toolsOf(session: Session): Promise<Tool[]> {
+  const principal = await session.confirm();
+  return toolsFor(await session.served.gate.casebook.policies(), principal);
+}
+
+/** Entries are shown only to a caller whom the gate allows `read_journal`, and that is journaled like any read. */
+async function askToRead(submit: Submit, from: number): Promise<void> {
+  const { decision, message } = await submit({ action: "read_journal", from, limit: 0 });
+  if (decision === "deny") throw new Refusal("denied", message);
+}
+
+function seqOf(text = ""): number {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new Refusal("bad-request", "A seq is a whole number, counted from 0.");
+}
