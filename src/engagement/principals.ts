@@ -23,3 +23,7 @@ export const FIRST_PRINCIPALS: readonly Principal[] = [
   { name: "operator", kind: "person", roles: ["operator", "reviewer"] },
   ...AGENT_ROLES.map((role): Principal => ({ name: role, kind: "agent", roles: [role] })),
 ];
+
+export function isOperator({ kind, roles }: Principal): boolean {
+  return kind === "person" && roles.includes("operator");
+}

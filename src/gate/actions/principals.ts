@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Principal } from "../../engagement/principals.js";
+import { isOperator } from "../../engagement/principals.js";
 import type { State } from "../../engagement/state.js";
 import { defineAction } from "../action.js";
 import { InvalidRequest } from "../errors.js";
@@ -37,10 +37,6 @@ export const removePrincipal = defineAction({
 
   explain: ({ decision, input }) => (decision === "allow" ? [`${input.name} is removed.`] : []),
 });
-
-function isOperator({ kind, roles }: Principal): boolean {
-  return kind === "person" && roles.includes("operator");
-}
 
 function hasOtherOperator(state: State, name: string): boolean {
   return [...state.principals.values()].some((principal) => principal.name !== name && isOperator(principal));
