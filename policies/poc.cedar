@@ -14,6 +14,16 @@ when
   context.run_outcome != context.status
 };
 
+@id("fired-is-never-refuted")
+@rule("A finding is not `refuted` once any reproducer has fired for it on this tree.")
+@fix("Record `reproduced` with the run that fired.")
+forbid (
+  principal,
+  action == Action::"mark_poc_status",
+  resource
+)
+when { context.status == "refuted" && context.any_run_fired };
+
 @id("poc-by-citation-needs-chain")
 @rule("`reproduced_by_citation` needs a taint chain that ends at the finding.")
 @fix("Have the taint chain recorded first, or record `inconclusive`.")

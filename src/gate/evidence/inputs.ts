@@ -7,6 +7,8 @@ import { languageOf } from "../../sandbox/script.js";
 import { normalizePath } from "../../source/place.js";
 import { line } from "../fields.js";
 
+export const MAX_SCRIPT_LENGTH = MIB;
+export const MAX_PATCH_LENGTH = 2 * MIB;
 const MAX_CASES = 200;
 
 const withoutNul = (text: string): boolean => !text.includes("\0");
@@ -23,7 +25,10 @@ export const scriptName = z
 
 export const script = z.strictObject({
   name: scriptName.describe("Where it is placed in the tree, such as poc.js. It ends in .js, .cjs, .mjs or .py."),
-  text: z.string().max(MIB).describe("The whole program. It runs with the tree's root as its working folder."),
+  text: z
+    .string()
+    .max(MAX_SCRIPT_LENGTH)
+    .describe("The whole program. It runs with the tree's root as its working folder."),
 });
 
 const runnableScript = script.refine(
@@ -33,7 +38,7 @@ const runnableScript = script.refine(
 
 export const patch = z
   .string()
-  .max(2 * MIB)
+  .max(MAX_PATCH_LENGTH)
   .describe("A unified diff against the pinned tree. Line numbers and context must be exact.");
 
 export const timeoutSeconds = z.int().min(1).max(600).optional().describe("For each run of a script; 30 by default.");

@@ -2,11 +2,18 @@ import * as z from "zod";
 import { asLinks, faultsOf } from "../../../engagement/fix-chain.js";
 import { claimOf, howItEnded } from "../../../engagement/run-outcome.js";
 import type { FixProof, FixWitness } from "../../../engagement/runs.js";
-import { MIB } from "../../../files.js";
 import { sha256Hex } from "../../../journal/hash.js";
 import { plural } from "../../../text.js";
 import { defineAction } from "../../action.js";
-import { cases, declaredOutputs, listCases, patch, script, timeoutSeconds } from "../../evidence/inputs.js";
+import {
+  cases,
+  declaredOutputs,
+  listCases,
+  MAX_SCRIPT_LENGTH,
+  patch,
+  script,
+  timeoutSeconds,
+} from "../../evidence/inputs.js";
 import { findingId } from "../../fields.js";
 import { findingNamed } from "../../finding-facts.js";
 import { addCandidateRun, examOf, headerOf, outputOf, recordScript, runFacts, runIdOf } from "./common.js";
@@ -23,7 +30,7 @@ export const runFixProof = defineAction({
     declared: declaredOutputs.optional(),
     cases: cases.optional(),
     reproducers: z
-      .array(z.string().max(MIB))
+      .array(z.string().max(MAX_SCRIPT_LENGTH))
       .max(10)
       .optional()
       .describe("Needed only if a secret was redacted from a recorded reproducer: its original text."),
