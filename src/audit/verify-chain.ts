@@ -21,6 +21,8 @@ export interface KeyOption {
 export interface VerifyOptions extends Pick<JournalOptions, "seed" | "since"> {
   /** Without it, the key is read from the workspace, where whoever can edit the journal could replace it too. */
   readonly key?: KeyOption["key"] | undefined;
+  /** Told now and then how many entries have been checked. */
+  readonly onProgress?: ((entries: number) => void) | undefined;
 }
 
 /** The public key that was used, and where it came from. Absent if there was none to use. */
@@ -37,8 +39,9 @@ export type ChainVerification = Verification & KeyUsed;
  */
 export function verifyChain(journal: string | Reader, options: VerifyOptions = {}): Promise<ChainVerification> {
   const reader = typeof journal === "string" ? new FileStore(journal) : journal;
-  return withKey(reader, options.key, (verifier) =>
-    verifyJournal(reader, { verifier, sha256: sha256Hex, seed: options.seed, since: options.since }),
+  const { key, seed, since, onProgress } = options;
+  return withKey(reader, key, (verifier) =>
+    verifyJournal(reader, { verifier, sha256: sha256Hex, seed, since, onProgress }),
   );
 }
 

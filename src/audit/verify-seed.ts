@@ -12,6 +12,9 @@ const PAYLOAD_TYPE = "application/vnd.in-toto+json";
 const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
 const PREDICATE_TYPE = "urn:findgate:engagement-seed:v1";
 
+/** V8 holds no longer string than this. */
+export const MAX_SEED_BYTES = 511 * 1024 * 1024;
+
 /** A file's text, its bytes however it was saved, or for JSON, the parsed value. */
 export type Contents = string | Uint8Array | object;
 
@@ -31,6 +34,8 @@ export interface SeedStatement {
 }
 
 export interface OpenedSeed {
+  /** The statement as it was signed. */
+  readonly payload: string;
   readonly statement: SeedStatement;
   readonly checkpoint: Checkpoint;
 }
@@ -46,9 +51,10 @@ export function openSeed(seed: Contents, verifier: Verifier): OpenedSeed {
   try {
     const decoded = decodeContents(seed);
     const envelope = typeof decoded === "string" ? parse(decoded) : decoded;
-    const statement = parse(fromUtf8(openEnvelope(envelope, verifier, PAYLOAD_TYPE)));
+    const payload = fromUtf8(openEnvelope(envelope, verifier, PAYLOAD_TYPE));
+    const statement = parse(payload);
     if (!isSeedStatement(statement)) throw new Error(`It is signed, but is no in-toto statement of ${PREDICATE_TYPE}.`);
-    return { statement, checkpoint: openCheckpoint(statement.predicate.checkpoint, verifier) };
+    return { payload, statement, checkpoint: openCheckpoint(statement.predicate.checkpoint, verifier) };
   } catch (cause) {
     throw new AuditError("seed-invalid", `The seed does not verify. ${messageOf(cause)}`, { cause });
   }

@@ -19,18 +19,22 @@ export interface CheckOptions {
   readonly earlier?: readonly { readonly checkpoint: TreeHead; readonly what: string }[];
   /** Shown the lines in order, before they are proven. Lines must be copied to be kept. */
   readonly visit?: ((lines: readonly Uint8Array[]) => void | Promise<void>) | undefined;
+  readonly onProgress?: ((entries: number) => void) | undefined;
 }
 
 /** Checks a whole journal in constant memory. Returns its checkpoint, or throws a `JournalError` for the first damage. */
 export async function checkJournal(reader: Reader, options: CheckOptions): Promise<Checkpoint> {
-  const { verifier, sha256, earlier = [], visit } = options;
+  const { verifier, sha256, earlier = [], visit, onProgress } = options;
   const head = await reader.head();
   const checkpoint = openStoredCheckpoint(head, verifier);
   const chain = new Chain(
     new Frontier(sha256),
     earlier.map((each) => each.checkpoint.size),
   );
-  await extendChain(chain, reader.read(START, head.length), { checkpoint, verifier }, visit);
+  await extendChain(chain, reader.read(START, head.length), { checkpoint, verifier }, async (lines) => {
+    await visit?.(lines);
+    onProgress?.(chain.tree.size);
+  });
   for (const { checkpoint: old, what } of earlier) checkExtends(checkpoint, old, chain.rootAt(old.size), what);
   const tail = await measureTail(reader, chain.end, head);
   if (tail.bytes === 0) return checkpoint;

@@ -30,10 +30,16 @@ export async function readVerifierFile(path: string): Promise<Verifier> {
   }
 }
 
+/** The private key in the environment, if there is one. */
+export function suppliedSigner(keyName: string): Signer | undefined {
+  const pem = process.env[PRIVATE_KEY_VARIABLE];
+  return pem ? Signer.fromPem(keyName, pem, PRIVATE_KEY_VARIABLE) : undefined;
+}
+
 /** The private key from the environment, else from its file, else nothing. */
 export async function findSigner(workspace: string, engagement: string): Promise<Signer | undefined> {
-  const supplied = process.env[PRIVATE_KEY_VARIABLE];
-  if (supplied) return Signer.fromPem(keyNameOf(engagement), supplied, PRIVATE_KEY_VARIABLE);
+  const supplied = suppliedSigner(keyNameOf(engagement));
+  if (supplied) return supplied;
   const path = keyPaths(workspace, engagement).privateKey;
   return existsSync(path) ? Signer.fromPem(keyNameOf(engagement), await readInputText(path, MIB), path) : undefined;
 }
@@ -42,7 +48,8 @@ export async function findSigner(workspace: string, engagement: string): Promise
 export async function writeKeyFiles(workspace: string, engagement: string, signer: Signer): Promise<void> {
   const { privateKey, publicKey } = keyPaths(workspace, engagement);
   const files = [{ path: publicKey, text: `${signer.verifier.text}\n`, mode: 0o644 }];
-  if (!isSupplied(signer)) files.unshift({ path: privateKey, text: signer.toPem(), mode: 0o600 });
+  const isSupplied = suppliedSigner(signer.verifier.name)?.verifier.text === signer.verifier.text;
+  if (!isSupplied) files.unshift({ path: privateKey, text: signer.toPem(), mode: 0o600 });
   const folder = join(workspace, "keys");
   await makeFolder(folder).catch((cause: unknown) => Promise.reject(fileError("write", folder, cause)));
   const written: string[] = [];
@@ -57,9 +64,4 @@ export async function writeKeyFiles(workspace: string, engagement: string, signe
       throw new JournalError("key-exists", `${path} exists, and a key is never overwritten. Choose another name.`);
     }
   }
-}
-
-function isSupplied({ verifier }: Signer): boolean {
-  const supplied = process.env[PRIVATE_KEY_VARIABLE];
-  return !!supplied && Signer.fromPem(verifier.name, supplied, PRIVATE_KEY_VARIABLE).verifier.text === verifier.text;
 }
