@@ -1,10 +1,8 @@
 // From a handoff to what its reports show. The findings are the seed's own, so that no report can disagree with it.
-import type { Proof } from "../analysis/results.js";
 
 import { VERDICTS } from "../engagement/judgements.js";
 import { rankOf, SEVERITIES } from "../engagement/severity.js";
 import type { Casebook } from "../gate/casebook.js";
-import { proofOf } from "../gate/detail.js";
 
 import { ShownSource } from "../gate/shown-source.js";
 import { encodeHash, parseCheckpoint } from "../journal/checkpoint.js";
@@ -12,10 +10,10 @@ import { groupBy } from "../maps.js";
 import { plural } from "../text.js";
 import { knowledgeCards, known } from "./cards.js";
 import { CodeLines } from "./code.js";
+import { readEvidenceCards } from "./evidence-cards.js";
 import { authorityOf, detailOf, rowOf, type Sources } from "./finding-view.js";
 import type { Handoff } from "./handoff.js";
 import { readHistory } from "./history.js";
-import type { SeedFinding } from "./seed-finding.js";
 import type { Flag, Overview, Row, View } from "./view.js";
 
 // The first screen has a figure for each of these, so they need no warning above it.
@@ -32,21 +30,11 @@ export async function assembleView(casebook: Casebook, handoff: Handoff): Promis
     time,
     history: await readHistory(casebook, parseCheckpoint(handoff.checkpoint).size),
     code: await CodeLines.read(tree, new ShownSource(casebook.state), all),
-    proofs: await readProofs(casebook, all),
+    established: await readEvidenceCards(casebook, all, handoff.contents.tree.sha256),
   };
   const viewed = all.map((finding) => ({ row: rowOf(finding, sources), detail: () => detailOf(finding, sources) }));
   const rows = viewed.map(({ row }) => row);
   return { overview: overviewOf(handoff, rows, sources, casebook.verifier.text), findings: viewed };
-}
-
-async function readProofs(casebook: Casebook, findings: readonly SeedFinding[]): Promise<Map<string, Proof>> {
-  const proofs = new Map<string, Proof>();
-  for (const { advocacy } of findings) {
-    if (!advocacy?.proof) continue;
-    const proof = await proofOf(casebook, advocacy);
-    if (proof) proofs.set(advocacy.proof, proof);
-  }
-  return proofs;
 }
 
 function overviewOf({ contents, checkpoint }: Handoff, rows: readonly Row[], sources: Sources, key: string): Overview {

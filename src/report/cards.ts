@@ -1,5 +1,5 @@
 // A finding's evidence and the judgements on it, in words.
-import type { Proof } from "../analysis/results.js";
+
 import { type Evidence, formatLocation } from "../engagement/finding.js";
 import { isClosing, type Review } from "../engagement/judgements.js";
 import type { State } from "../engagement/state.js";
@@ -11,10 +11,11 @@ import { type Card, formatTime, inWords, type Pair } from "./view.js";
 
 const MAX_QUOTE_LENGTH = 2000;
 
-export function cardsOf(finding: SeedFinding, state: State, time: string, proof: Proof | undefined): Card[] {
+/** `established` are the cards for what the gate itself proved and ran. */
+export function cardsOf(finding: SeedFinding, state: State, time: string, established: readonly Card[]): Card[] {
   return [
     ...advocacyCards(finding),
-    ...(proof ? [proofCard(proof)] : []),
+    ...established,
     ...finding.reviews.map((review) => reviewCard(review, time)),
     ...verificationCards(finding),
     ...scannerCards(finding),
@@ -79,18 +80,6 @@ function advocacyCards({ advocacy }: SeedFinding): Card[] {
   });
   const facts = known(["Recommends", recommendation], ["By", whoIs(advocacy)]);
   return [{ heading: "Advocate", badge: { text: verdict, tone: tones[verdict] }, text: reason, quotes, facts }];
-}
-
-function proofCard({ weaknesses, sinks, witnesses, assumptions, files }: Proof): Card {
-  return {
-    heading: "The gate's proof",
-    text: `Every value that can reach ${sinks.map(formatLocation).join(", ")} is harmless (${weaknesses.join(", ")}).`,
-    facts: known(
-      ...witnesses.map((witness): Pair => ["Because", `${witness.why} (${formatLocation(witness)})`]),
-      ["Assuming", assumptions.join("\n")],
-      ["From", files.map(({ path }) => path).join(", ")],
-    ),
-  };
 }
 
 function reviewCard(review: Review, time: string): Card {

@@ -62,7 +62,7 @@ function placesOf(finding: SeedFinding): Location[] {
   return [...(place ? [place] : []), ...finding.taint_chains.flatMap(({ hops }) => hops)];
 }
 
-function reportsSecret({ cwes, scanner }: SeedFinding): boolean {
+export function reportsSecret({ cwes, scanner }: SeedFinding): boolean {
   return isSecretFinding({ cwes, tool: scanner?.tool, rule: scanner?.rule });
 }
 

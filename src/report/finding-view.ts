@@ -1,11 +1,10 @@
-import type { Proof } from "../analysis/results.js";
 import { formatLocation } from "../engagement/finding.js";
 import type { State } from "../engagement/state.js";
 import { cardsOf } from "./cards.js";
 import { type CodeLines, pinnedPlaceOf } from "./code.js";
 import { type History, whoIs } from "./history.js";
 import { type Ground, isWithheld, type SeedFinding, type WithheldFinding } from "./seed-finding.js";
-import { type Detail, type Flag, inWords, type Row, type TaintPath } from "./view.js";
+import { type Card, type Detail, type Flag, inWords, type Row, type TaintPath } from "./view.js";
 
 /** What a report adds to the seed's findings. */
 export interface Sources {
@@ -13,8 +12,7 @@ export interface Sources {
   readonly time: string;
   readonly history: History;
   readonly code: CodeLines;
-  /** By evidence hash. */
-  readonly proofs: ReadonlyMap<string, Proof>;
+  readonly established: ReadonlyMap<string, readonly Card[]>;
 }
 
 const MAX_PATHS = 3;
@@ -40,8 +38,8 @@ export function rowOf(finding: SeedFinding, { history }: Sources): Row {
   };
 }
 
-export function detailOf(finding: SeedFinding, { state, time, history, code, proofs }: Sources): Detail {
-  const { id, title, description, advocacy } = finding;
+export function detailOf(finding: SeedFinding, { state, time, history, code, established }: Sources): Detail {
+  const { id, title, description } = finding;
   const place = pinnedPlaceOf(finding);
   return {
     description: description && description !== title ? description : undefined,
@@ -49,7 +47,7 @@ export function detailOf(finding: SeedFinding, { state, time, history, code, pro
     cautions: cautionsOf(finding),
     code: place && code.excerpt(place),
     paths: pathsOf(finding, code),
-    cards: cardsOf(finding, state, time, proofs.get(advocacy?.proof ?? "")),
+    cards: cardsOf(finding, state, time, established.get(id) ?? []),
     timeline: history.timelines.get(id) ?? [],
   };
 }

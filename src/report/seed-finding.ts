@@ -1,6 +1,7 @@
 // A finding as a seed holds it. Replay rebuilds old seeds from this file, so each field is picked by name.
 import { type Evidence, type Finding, type Mark, marksOf } from "../engagement/finding.js";
 import type { Advocacy, Fix, Review, Stamp, Verification } from "../engagement/judgements.js";
+import type { Run } from "../engagement/runs.js";
 import type { ScannerResult } from "../engagement/scanner-result.js";
 import { type Standing, standingOf } from "../engagement/standing.js";
 import type { State } from "../engagement/state.js";
@@ -21,7 +22,16 @@ export interface SeedFinding extends FindingSummary {
   readonly advocacy: Advocacy | null;
   readonly reviews: readonly Review[];
   readonly verification: Omit<Verification, "tree"> | null;
+  readonly runs: readonly SeedRun[];
   readonly fix: Fix | null;
+}
+
+/** Something that the gate ran. What it saw is in the entry `seq`. */
+export interface SeedRun extends Stamp {
+  readonly id: string;
+  readonly kind: Run["kind"];
+  /** The hash of the manifest that it ran on. */
+  readonly tree: string;
 }
 
 export interface WithheldFinding extends SeedFinding {
@@ -74,6 +84,7 @@ export function seedFinding(
       attempt: verification.attempt,
       ...stamp(verification),
     },
+    runs: state.runs.of(id).all.map((run) => ({ id: run.id, kind: run.kind, tree: run.tree, ...stamp(run) })),
     fix: fix && { run: fix.run, tree: fix.tree, ...stamp(fix) },
   };
   return reasons ? { ...record, reasons, grounds: groundsOf(standing) } : record;
