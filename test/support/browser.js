@@ -1,9 +1,8 @@
 import { pathToFileURL } from "node:url";
 import { afterAll, expect, onTestFinished } from "vitest";
-import { launchChromium } from "./chromium.js";
-import { findProgram, testNeeding } from "./needs.js";
+import { CHROMIUM, launchChromium } from "./chromium.js";
+import { testNeeding } from "./needs.js";
 
-const CHROMIUM = process.env.FINDGATE_CHROMIUM ?? findProgram("chromium");
 let browser;
 
 afterAll(async () => (await browser)?.close());
@@ -12,7 +11,7 @@ export const testInBrowser = testNeeding(CHROMIUM, "Chromium");
 
 /** Opens a file from disk. The test fails if the page throws, breaks its policy, opens a dialog or asks for anything. */
 export async function openPage(path, { hash = "", ...options } = {}) {
-  browser ??= launchChromium(CHROMIUM);
+  browser ??= launchChromium();
   const page = await (await browser).newPage({ offline: true, viewport: { width: 1280, height: 800 }, ...options });
   const url = pathToFileURL(path).href;
   const incidents = [];

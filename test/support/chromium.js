@@ -1,3 +1,7 @@
+import { findProgram } from "./needs.js";
+
+export const CHROMIUM = process.env.FINDGATE_CHROMIUM ?? findProgram("chromium");
+
 const OFF_THE_NETWORK = [
   "--disable-gpu",
   "--disable-quic",
@@ -9,7 +13,7 @@ const OFF_THE_NETWORK = [
 ];
 
 /** The system's Chromium, headless and unable to look up any host. */
-export async function launchChromium(executablePath) {
+export async function launchChromium() {
   const { chromium } = await import("playwright-core");
-  return chromium.launch({ executablePath, args: OFF_THE_NETWORK });
+  return chromium.launch({ executablePath: CHROMIUM, args: OFF_THE_NETWORK });
 }
