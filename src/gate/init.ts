@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
+import type { Admission } from "../engagement/policy-history.js";
 import { FIRST_PRINCIPALS } from "../engagement/principals.js";
 import { type Opening, type Pin, type Predecessor, State } from "../engagement/state.js";
 import { errnoOf } from "../errors.js";
@@ -22,6 +23,7 @@ import { OPEN } from "./fold.js";
 import { firstBundle, furnish } from "./furnish.js";
 import { judge } from "./judge.js";
 import { signThreatModel, sourceRootOf } from "./pinned.js";
+import { admit } from "./policy/admission.js";
 
 export interface InitOptions {
   /** The folder for policies/, keys/ and journal/. By default, the current one. */
@@ -69,6 +71,7 @@ export async function initEngagement(options: InitOptions): Promise<Opened> {
       : parseThreatModelSpec(threatModel, "the threat model");
   const bundle = await firstBundle(workspace);
   const policies = PolicySet.load(bundle);
+  const admission = await admit(policies, FIRST_PRINCIPALS, options.breakInvariants ?? []);
   const isNewFolder = options.source === undefined && !existsSync(source);
   const { manifest, warnings } = isNewFolder
     ? { manifest: { files: [] }, warnings: [] }
@@ -83,8 +86,9 @@ export async function initEngagement(options: InitOptions): Promise<Opened> {
     principals: FIRST_PRINCIPALS,
     source: sourceRootOf(workspace, source),
     predecessor,
+    break_invariants: options.breakInvariants,
   };
-  const draft = decideOpening(opening, pin, policies);
+  const draft = decideOpening(opening, { ...pin, ...admission }, policies);
 
   const store = await storeOf(workspace, name, options.store);
   try {
@@ -118,7 +122,7 @@ async function hasJournal(store: Store): Promise<boolean> {
   }
 }
 
-function decideOpening(input: Opening, observed: Pin, policies: PolicySet): Draft {
+function decideOpening(input: Opening, observed: Pin & Admission, policies: PolicySet): Draft {
   const bundle = sha256Hex(encodeBundle(policies.bundle));
   const asked = { principal: "operator", via: "claimed", action: OPEN, input, observed } as const;
   const state = new State(input, observed, bundle);

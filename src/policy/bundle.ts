@@ -11,6 +11,9 @@ export const SCHEMA_FILE = "findgate.cedarschema";
 /** The most text, as UTF-8, that the schema and the policy files may hold together. */
 export const MAX_BUNDLE_BYTES = MIB;
 
+/** Neither hidden nor in another folder. */
+export const POLICY_FILE_NAME = /^[^./\\\p{Cc}\p{Cs}][^/\\\p{Cc}\p{Cs}]*\.[cC][eE][dD][aA][rR]$/u;
+
 export interface PolicyFile {
   readonly name: string;
   readonly text: string;
@@ -29,18 +32,44 @@ export async function readBundle(folder: string): Promise<Bundle> {
   const read = async (name: string): Promise<string> => {
     // UTF-32 takes four times the room of the text that the limit counts.
     const bytes = await readInputFile(join(folder, name), 4 * MAX_BUNDLE_BYTES);
-    const text = decodeText(bytes).text.replace(/\r\n?/g, "\n").toWellFormed();
+    const text = normalizeText(decodeText(bytes).text);
     size += Buffer.byteLength(text);
     checkSize(size);
     return text;
   };
   const schema = await read(SCHEMA_FILE);
   const files: PolicyFile[] = [];
-  for (const path of paths) files.push({ name: path.normalize("NFC"), text: await read(path) });
-  return { schema, files: files.sort((a, b) => (a.name < b.name ? -1 : 1)) };
+  for (const path of paths) files.push({ name: path, text: await read(path) });
+  return normalizeBundle({ schema, files });
 }
 
-async function listPolicyFiles(folder: string): Promise<string[]> {
+/** One spelling, so that the same policies have the same hash on every system. */
+export function normalizeBundle({ schema, files }: Bundle): Bundle {
+  const normal = files.map(({ name, text }) => ({ name: name.normalize("NFC"), text: normalizeText(text) }));
+  return { schema: normalizeText(schema), files: normal.sort((a, b) => (a.name < b.name ? -1 : 1)) };
+}
+
+function normalizeText(text: string): string {
+  return text
+    .replace(/^\ufeff/, "")
+    .replace(/\r\n?/g, "\n")
+    .toWellFormed();
+}
+
+/** The schema and the policy files, as a folder would hold them. */
+export function filesOf({ schema, files }: Bundle): PolicyFile[] {
+  return [...files, { name: SCHEMA_FILE, text: schema }];
+}
+
+/** The names of the files that only one bundle has, or that differ. */
+export function differingFiles(a: Bundle, b: Bundle): string[] {
+  const [ours, theirs] = [filesOf(a), filesOf(b)];
+  const textIn = (files: readonly PolicyFile[], name: string) => files.find((file) => file.name === name)?.text;
+  const names = new Set([...ours, ...theirs].map(({ name }) => name));
+  return [...names].filter((name) => textIn(ours, name) !== textIn(theirs, name)).sort();
+}
+
+export async function listPolicyFiles(folder: string): Promise<string[]> {
   const paths = await readdir(folder, { recursive: true }).catch((cause: unknown): string[] => {
     if (errnoOf(cause) === "ENOENT") return [];
     throw fileError("read", folder, cause);
@@ -51,6 +80,13 @@ async function listPolicyFiles(folder: string): Promise<string[]> {
   if (nested !== undefined) {
     const message = `${join(folder, nested)} is in a subfolder, where it would have no effect. Move it into ${folder}, or out of it.`;
     throw new PolicyError("invalid-bundle", message);
+  }
+  const misnamed = found.find((path) => !POLICY_FILE_NAME.test(path));
+  if (misnamed !== undefined) {
+    throw new PolicyError(
+      "invalid-bundle",
+      `${JSON.stringify(misnamed)} in ${folder} cannot name a policy file. Rename it.`,
+    );
   }
   if (found.length === 0) {
     const message = `There are no .cedar files in ${folder}. Name the folder that holds the policies and ${SCHEMA_FILE}.`;
@@ -86,7 +122,7 @@ export function checkBundleSize({ schema, files }: Bundle): void {
 }
 
 function isPolicyFile(value: unknown): value is PolicyFile {
-  return isRecord(value) && isText(value.name) && isText(value.text);
+  return isRecord(value) && isText(value.name) && POLICY_FILE_NAME.test(value.name) && isText(value.text);
 }
 
 function isText(value: unknown): value is string {

@@ -1,7 +1,14 @@
 import { FindgateError } from "../errors.js";
 import { plural, positionAt } from "../text.js";
 
-export type PolicyErrorCode = "no-policies" | "invalid-bundle" | "policies-too-large" | "invalid-policies";
+export type PolicyErrorCode =
+  | "no-policies"
+  | "invalid-bundle"
+  | "policies-too-large"
+  | "invalid-policies"
+  | "policies-refused"
+  | "invalid-cases"
+  | "unknown-action";
 
 /** Something wrong at one place in a policy file or the schema. */
 export interface Problem {

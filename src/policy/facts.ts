@@ -13,8 +13,6 @@ export interface Field {
   readonly name: string;
   readonly type: FactType;
   readonly required: boolean;
-  /** The schema's `@doc` annotation. */
-  readonly doc?: string | undefined;
 }
 
 /** The type as a schema spells it. */
@@ -61,7 +59,7 @@ export function findMismatch(fields: readonly Field[], facts: unknown): string |
   return declared === Object.keys(facts).length ? undefined : " has a fact that the schema does not declare";
 }
 
-function valueMismatch(type: FactType, value: unknown): string | undefined {
+export function valueMismatch(type: FactType, value: unknown): string | undefined {
   switch (type.kind) {
     case "Bool":
       return typeof value === "boolean" ? undefined : " is not a Bool";

@@ -28,7 +28,6 @@ interface Declared {
   readonly element?: Declared;
   readonly attributes?: Readonly<Record<string, Declared>>;
   readonly required?: boolean;
-  readonly annotations?: Readonly<Record<string, string>>;
 }
 
 const MAX_TYPE_DEPTH = 8;
@@ -110,7 +109,7 @@ class SchemaReader {
       // Cedar reads `__entity` and `__extn` in data as escapes, and a dot would make a fact's path ambiguous.
       if (!/^[A-Za-z]\w*$/.test(name)) throw unsupported(this.#file, name, "is not a plain name, as every fact has");
       const type = this.#type(name, declared, depth);
-      return { name, type, required: declared.required !== false, doc: declared.annotations?.doc };
+      return { name, type, required: declared.required !== false };
     });
   }
 

@@ -1,1 +1,3 @@
-export const POLICY_ACTIONS = {};
+import { applyPolicies } from "./apply-policies.js";
+
+export const POLICY_ACTIONS = { apply_policies: applyPolicies };
