@@ -3,7 +3,8 @@ import type { Proof } from "../analysis/results.js";
 import { type Evidence, formatLocation, type Location, lastLineOf } from "../engagement/finding.js";
 import type { Advocacy, Review } from "../engagement/judgements.js";
 import type { RecordedChain } from "../engagement/taint-chains.js";
-import type { Excerpt, FindingDetail, HistoryEvent } from "../gate/detail.js";
+import type { FindingDetail, HistoryEvent } from "../gate/detail.js";
+import type { Excerpt } from "../gate/shown-source.js";
 import { truncate } from "../text.js";
 import { indented, table } from "./table.js";
 
@@ -23,6 +24,7 @@ export function describeFinding(finding: FindingDetail): string[] {
       ["  Verdict", finding.verdict],
       ["  Reproduction", finding.poc ?? "-"],
       ["  Handoff", finding.withheld ? `withheld by ${finding.withheld_by.join(", ")}` : "included"],
+      ...(finding.waiting ? [["  Waiting", finding.waiting.message]] : []),
     ]),
     ...section(
       "Marks",

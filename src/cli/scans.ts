@@ -1,9 +1,10 @@
 // What `import` and `check` share: reading scans from files, and saying how they fit the tree.
 
+import { stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { readInputFile } from "../files.js";
 import type { ImportedScan, ScanInput } from "../pipeline/import.js";
-import { MAX_SARIF_BYTES } from "../sarif/parse.js";
+import { MAX_SARIF_BYTES, parseSarif } from "../sarif/parse.js";
 import { plural, truncate } from "../text.js";
 
 export interface ScanFlags {
@@ -12,14 +13,15 @@ export interface ScanFlags {
   readonly partial?: boolean;
 }
 
-export function readScanFile(path: string): Promise<Uint8Array> {
-  return readInputFile(path, MAX_SARIF_BYTES);
-}
-
-export function scanInput(path: string, sarif: ScanInput["sarif"], flags: ScanFlags): ScanInput {
+/** Throws if the file is no SARIF log, so that a bad one is found before anything is written. */
+export async function openScan(path: string, flags: ScanFlags): Promise<ScanInput> {
+  const read = (): Promise<Uint8Array> => readInputFile(path, MAX_SARIF_BYTES);
+  const bytes = await read();
+  parseSarif(bytes, path);
   return {
-    name: basename(path),
-    sarif,
+    name: basename(path).trim() || "scan",
+    // A file is read again when its turn comes, so that only one is in memory. A pipe cannot be.
+    sarif: (await stat(path)).isFile() ? read : bytes,
     stripPrefixes: flags.stripPrefix?.filter((prefix) => prefix.trim() !== ""),
     category: flags.category || undefined,
     incomplete: flags.partial ? { status: "partial", reason: "It was imported as a partial scan." } : undefined,

@@ -1,14 +1,7 @@
 // Everything that is on record about one finding.
 import type { Proof } from "../analysis/results.js";
-import {
-  type Evidence,
-  type Finding,
-  type Location,
-  lastLineOf,
-  type Mark,
-  marksOf,
-  type Note,
-} from "../engagement/finding.js";
+import { type Waiting, waitingOf } from "../engagement/attention.js";
+import { type Evidence, type Finding, type Mark, marksOf, type Note } from "../engagement/finding.js";
 import type { Advocacy, Fix, Review, Stamp, Verification } from "../engagement/judgements.js";
 import type { ScannerResult } from "../engagement/scanner-result.js";
 import { standingOf } from "../engagement/standing.js";
@@ -20,7 +13,7 @@ import { GateError } from "./errors.js";
 import { noSuchFinding } from "./finding-facts.js";
 import { type FindingSummary, type Moment, summarize, withheldBy } from "./listing.js";
 import type { Pinned } from "./pinned.js";
-import { isSecretFinding, redactText } from "./secrets/redact.js";
+import { type Excerpt, ShownSource } from "./shown-source.js";
 import type { Surroundings } from "./world.js";
 
 /** One decision about a finding. */
@@ -31,17 +24,14 @@ export interface HistoryEvent extends Stamp {
   readonly message: string;
 }
 
-export interface Excerpt {
-  readonly start_line: number;
-  readonly lines: readonly string[];
-}
-
 export interface FindingDetail extends FindingSummary {
   readonly description: string | null;
   readonly origin: Finding["origin"];
   /** What the scanner last said of it. Null for an agent's finding. */
   readonly scanner: Omit<ScannerResult, "identity"> | null;
   readonly marks: readonly Mark[];
+  /** Why a person should look at it, if one should. */
+  readonly waiting: Waiting | null;
   readonly in_scope: boolean;
   readonly withheld_by: readonly string[];
   /** The pinned lines with a few around them, redacted. Null if they cannot be read, or are a secret. */
@@ -74,6 +64,7 @@ export async function detailOf(gate: Surroundings, moment: Moment, id: string): 
     origin: finding.origin,
     scanner: finding.scanner && withoutIdentity(finding.scanner.result),
     marks: marksOf(finding),
+    waiting: waitingOf(state, finding, time),
     in_scope: finding.inScope,
     withheld_by: rules,
     evidence: finding.evidence,
@@ -82,7 +73,7 @@ export async function detailOf(gate: Surroundings, moment: Moment, id: string): 
     reviews: finding.reviews,
     verification: finding.verification,
     fix: finding.fix,
-    code: await codeOf(await gate.pinned(), finding),
+    code: await new ShownSource(state).codeOf(finding, (await gate.pinned()).tree),
     proof: await proofOf(gate, advocacy),
     history: await Promise.all(finding.history.map((seq) => eventAt(gate, seq, finding.notes))),
   });
@@ -108,19 +99,6 @@ export async function proofOf(gate: Surroundings, advocacy: Advocacy | null): Pr
   return JSON.parse(new TextDecoder().decode(await gate.evidence(advocacy.proof)));
 }
 
-const LINES_AROUND = 3;
-const MAX_LINES = 40;
-
-export async function codeOf(pinned: Pinned, { location, lost, cwes, scanner }: Finding): Promise<Excerpt | null> {
-  return location && !lost && !isSecretFinding({ cwes, ...scanner?.result }) ? excerptAt(pinned, location) : null;
-}
-
-async function excerptAt({ tree }: Pinned, location: Location): Promise<Excerpt | null> {
-  const file = tree.read(location.path);
-  if ("problem" in file || location.start_line > file.lineCount) return null;
-  const first = Math.max(1, location.start_line - LINES_AROUND);
-  const last = Math.min(lastLineOf(location) + LINES_AROUND, first + MAX_LINES - 1);
-  // The whole file is redacted, because a few lines from the middle of a key would not be recognised.
-  const lines = (await redactText(file.lines(1, file.lineCount))).split("\n");
-  return { start_line: first, lines: lines.slice(first - 1, last) };
+export function codeOf({ tree }: Pinned, finding: Finding): Promise<Excerpt | null> {
+  return new ShownSource({ findings: new Map() } as State).codeOf(finding, tree);
 }

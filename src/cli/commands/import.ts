@@ -1,11 +1,9 @@
-import { stat } from "node:fs/promises";
 import { Rehearsal } from "../../gate/rehearsal.js";
 import { type ImportSummary, importScans, type ScanInput } from "../../pipeline/import.js";
-import { parseSarif } from "../../sarif/parse.js";
 import { plural } from "../../text.js";
 import type { Call } from "../call.js";
 import { EXIT, type ExitStatus } from "../exit.js";
-import { describeScan, readScanFile, type ScanFlags, scanInput, warningsAbout } from "../scans.js";
+import { describeScan, openScan, type ScanFlags, warningsAbout } from "../scans.js";
 import { withGate } from "../with-gate.js";
 
 interface Options extends ScanFlags {
@@ -16,14 +14,10 @@ interface Options extends ScanFlags {
 export function run(call: Call<Options, [string[]]>): Promise<ExitStatus> {
   const { args, options, out } = call;
   return withGate(call, async (gate) => {
-    // Every file is checked first, so that a bad one leaves nothing written.
     const inputs: ScanInput[] = [];
     for (const path of args[0]) {
       out.progress(`Reading ${path}…`);
-      const bytes = await readScanFile(path);
-      parseSarif(bytes, path);
-      // A file is read again when its turn comes, so that only one is in memory. A pipe cannot be.
-      inputs.push(scanInput(path, (await stat(path)).isFile() ? () => readScanFile(path) : bytes, options));
+      inputs.push(await openScan(path, options));
     }
 
     const actor = options.dryRun

@@ -85,6 +85,7 @@ export interface ResultRequest extends Claim {
 
 export const readScan = defineAction({
   summary: "The results of an imported scan, each as the store_finding request that records it. Submit them unchanged.",
+  readOnly: true,
   input: z.strictObject({
     evidence: sha256,
     offset: z.int().min(0).default(0),
