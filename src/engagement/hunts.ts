@@ -40,6 +40,8 @@ export interface Hunt {
   readonly id: string;
   /** The threat model, and so the tree, that it is bound to. */
   readonly specifierHash: string;
+  /** The `seq` of the entry that started it. */
+  readonly startedAt: number;
   running: Stage | null;
   /** Those that have ended, in order. */
   readonly stages: Map<Stage, StageResult>;
@@ -66,9 +68,9 @@ export class Hunts {
     return id === undefined ? undefined : this.#hunts.get(id);
   }
 
-  start(specifierHash: string): void {
+  start(specifierHash: string, startedAt: number): void {
     const progress = { stages: new Map(), models: new Map(), finishedTasks: new Set<string>() };
-    this.latest = { id: this.nextId, specifierHash, running: null, status: "running", ...progress };
+    this.latest = { id: this.nextId, specifierHash, startedAt, running: null, status: "running", ...progress };
     this.#hunts.set(this.latest.id, this.latest);
   }
 

@@ -1,7 +1,7 @@
 import { SandboxError } from "../sandbox/errors.js";
 import { sandboxProblem } from "../sandbox/run.js";
 import type { ScannerSpec } from "../source/scanner-spec.js";
-import { findInstallation, type Lookup } from "./scanners/installation.js";
+import { findInstallation } from "./scanners/installation.js";
 import { askVersion } from "./scanners/run.js";
 import type { Scanner } from "./scanners/scanner.js";
 import { scannersOf } from "./scanners/table.js";
@@ -23,15 +23,15 @@ export interface Diagnosis {
 }
 
 /** What a hunt could use on this machine. Each scanner is started, in the sandbox as a hunt would start it. */
-export async function diagnose(added: readonly ScannerSpec[] | undefined, lookup: Lookup): Promise<Diagnosis> {
+export async function diagnose(added: readonly ScannerSpec[] | undefined): Promise<Diagnosis> {
   const problem = await sandboxProblem();
-  const scanners = await Promise.all(scannersOf(added).map((scanner) => examine(scanner, lookup)));
+  const scanners = await Promise.all(scannersOf(added).map(examine));
   return { sandbox: { ok: problem === undefined, problem }, scanners };
 }
 
-async function examine(scanner: Scanner, lookup: Lookup): Promise<ScannerHealth> {
+async function examine(scanner: Scanner): Promise<ScannerHealth> {
   const { name, files: scans, install } = scanner;
-  const installation = findInstallation(scanner, lookup);
+  const installation = findInstallation(scanner, {});
   if ("missing" in installation) return { name, status: "missing", scans, problem: installation.missing, install };
 
   const { program, blindTo } = installation;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { redactText, registerSecret } from "../../gate/secrets/redact.js";
 import { truncate } from "../../text.js";
+import { ModelFailure, type TokenBudget } from "./budget.js";
 import { generate, type Prompt, type Reply } from "./client.js";
 import type { ModelLimits } from "./config.js";
 import type { Endpoint } from "./endpoint.js";
@@ -17,31 +18,11 @@ export interface Call {
   readonly error?: string;
 }
 
-/** No model gave an answer. The message says why, and holds no secret. */
-export class ModelFailure extends Error {
-  override readonly name = "ModelFailure";
-}
-
-/** The tokens that a hunt may still spend, shared by all its chains. */
-export class TokenBudget {
-  readonly #limit: number;
-  #spent: number;
-
-  constructor(limit: number, spent: number) {
-    this.#limit = limit;
-    this.#spent = spent;
-  }
-
-  /** Sets aside the most that a call should cost, so that calls in flight cannot overdraw together. */
-  reserve(tokens: number): (used: number) => void {
-    if (this.#spent + tokens > this.#limit) {
-      throw new ModelFailure(`the budget of ${this.#limit} tokens is used up`);
-    }
-    this.#spent += tokens;
-    return (used) => {
-      this.#spent += used - tokens;
-    };
-  }
+/** Who pays for a prompt, who is told of each request before anything follows from it, and what cancels it. */
+export interface Account {
+  readonly budget: TokenBudget;
+  record(call: Call): Promise<void>;
+  readonly signal?: AbortSignal | undefined;
 }
 
 /** After this many prompts in a row went unanswered, a model is not asked again. */
@@ -52,40 +33,46 @@ const CHARACTERS_PER_TOKEN = 4;
 export class ModelChain {
   readonly limits: ModelLimits;
   readonly #endpoints: readonly Endpoint[];
-  readonly #budget: TokenBudget;
   readonly #failures = new Map<Endpoint, { strikes: number; message: string }>();
 
-  constructor(endpoints: readonly Endpoint[], limits: ModelLimits, budget: TokenBudget) {
+  constructor(endpoints: readonly Endpoint[], limits: ModelLimits) {
     this.#endpoints = endpoints;
     this.limits = limits;
-    this.#budget = budget;
     // Providers repeat a wrong key in their error messages.
     for (const { apiKey } of endpoints) if (apiKey) registerSecret(apiKey);
   }
 
-  /** The first answer that the chain gives. Every request is passed to `record` before anything follows from it. */
-  async ask(prompt: Prompt, record: (call: Call) => Promise<void>, signal?: AbortSignal): Promise<Reply> {
+  /** The first answer that the chain gives. */
+  async ask(prompt: Prompt, account: Account): Promise<Reply> {
     for (const endpoint of this.#endpoints) {
-      const reply = await this.#askWithRetries(endpoint, prompt, record, signal);
+      const reply = await this.#askWithRetries(endpoint, prompt, account);
       if (reply) return reply;
     }
-    const reasons = this.#endpoints.map((endpoint) => `${endpoint.label}: ${this.#failures.get(endpoint)?.message}`);
-    throw new ModelFailure(reasons.join("; "));
+    throw this.#noAnswer();
   }
 
-  async #askWithRetries(
-    endpoint: Endpoint,
-    prompt: Prompt,
-    record: (call: Call) => Promise<void>,
-    signal: AbortSignal | undefined,
-  ): Promise<Reply | undefined> {
+  /** Throws if every model has been given up. */
+  check(): void {
+    if (this.#endpoints.every((endpoint) => this.#strikes(endpoint) >= MAX_STRIKES)) throw this.#noAnswer();
+  }
+
+  #strikes(endpoint: Endpoint): number {
+    return this.#failures.get(endpoint)?.strikes ?? 0;
+  }
+
+  #noAnswer(): ModelFailure {
+    const reasons = this.#endpoints.map((each) => `${each.label}: ${this.#failures.get(each)?.message ?? "no answer"}`);
+    return new ModelFailure(reasons.join("; "));
+  }
+
+  async #askWithRetries(endpoint: Endpoint, prompt: Prompt, account: Account): Promise<Reply | undefined> {
+    const { budget, record, signal } = account;
     const { replyTokens, timeoutSeconds, retries } = this.limits;
-    const strikes = (): number => this.#failures.get(endpoint)?.strikes ?? 0;
     const promptTokens = estimateTokens(prompt);
 
-    for (let attempt = 0; strikes() < MAX_STRIKES; attempt++) {
+    for (let attempt = 0; this.#strikes(endpoint) < MAX_STRIKES; attempt++) {
       signal?.throwIfAborted();
-      const settle = this.#budget.reserve(promptTokens + replyTokens);
+      const settle = budget.reserve(promptTokens + replyTokens);
       const outcome = await withTimeout(timeoutSeconds, signal, (stop) =>
         generate(endpoint, prompt, replyTokens, stop),
       );
@@ -94,7 +81,7 @@ export class ModelChain {
         const call = answered(endpoint, outcome.value, promptTokens);
         settle(call.inputTokens + call.outputTokens);
         await record(call);
-        if (strikes() < MAX_STRIKES) this.#failures.delete(endpoint);
+        if (this.#strikes(endpoint) < MAX_STRIKES) this.#failures.delete(endpoint);
         return outcome.value;
       }
 
@@ -104,7 +91,7 @@ export class ModelChain {
       await record({ model: endpoint.label, inputTokens: 0, outputTokens: 0, estimated: false, error: message });
       signal?.throwIfAborted();
       if (failure.waitMs === undefined || attempt >= retries) {
-        this.#failures.set(endpoint, { strikes: failure.lasting ? MAX_STRIKES : strikes() + 1, message });
+        this.#failures.set(endpoint, { strikes: failure.lasting ? MAX_STRIKES : this.#strikes(endpoint) + 1, message });
         break;
       }
       await sleep(failure.waitMs, undefined, { signal });

@@ -7,7 +7,7 @@ globalThis.AI_SDK_LOG_WARNINGS ??= false;
 export interface ToolDefinition {
   readonly name: string;
   readonly description: string;
-  readonly inputSchema: object;
+  readonly input_schema: object;
 }
 
 export interface Prompt {
@@ -37,8 +37,8 @@ export async function generate(
   maxOutputTokens: number,
   abortSignal: AbortSignal,
 ): Promise<Reply> {
-  const tools = prompt.tools.map(({ name, description, inputSchema }) => {
-    return [name, tool({ description, inputSchema: jsonSchema(inputSchema as JSONSchema7) })] as const;
+  const tools = prompt.tools.map(({ name, description, input_schema }) => {
+    return [name, tool({ description, inputSchema: jsonSchema(input_schema as JSONSchema7) })] as const;
   });
   const result = await generateText({
     model: await connect(endpoint),

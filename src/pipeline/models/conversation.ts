@@ -1,7 +1,8 @@
 import type { ModelMessage, ToolResultPart } from "ai";
 import { redactValues } from "../../gate/secrets/redact.js";
 import { truncate } from "../../text.js";
-import { type Call, type ModelChain, ModelFailure } from "./chain.js";
+import { ModelFailure, type TokenBudget } from "./budget.js";
+import type { Call, ModelChain } from "./chain.js";
 import type { ToolDefinition } from "./client.js";
 
 /** All that a model can do. */
@@ -25,6 +26,9 @@ export interface Conversation {
   /** Text, or a value that is sent as JSON. */
   readonly task: readonly unknown[];
   readonly toolbox: Toolbox;
+  readonly budget: TokenBudget;
+  /** Asked when the model stops: what to tell it so that it goes on, if anything. */
+  readonly followUp?: (() => readonly unknown[] | undefined) | undefined;
   /** Keeps a call and returns its transcript's hash. */
   record(call: Call, transcript: Transcript): Promise<string>;
   readonly signal?: AbortSignal | undefined;
@@ -34,10 +38,10 @@ const MAX_TEXT = 60_000;
 
 /** Lets a model work with its tools until it stops, and returns its last words. Throws `ModelFailure` otherwise. */
 export async function converse(chain: ModelChain, conversation: Conversation): Promise<string> {
-  const { system, toolbox, signal } = conversation;
+  const { system, toolbox, budget, signal } = conversation;
   const tools = toolbox.definitions;
   const messages: ModelMessage[] = [];
-  let next: ModelMessage = { role: "user", content: (await toPromptText(conversation.task)).join("\n\n") };
+  let next: ModelMessage = await fromUser(conversation.task);
   let previous: string | null = null;
 
   const record = async (call: Call): Promise<void> => {
@@ -49,11 +53,15 @@ export async function converse(chain: ModelChain, conversation: Conversation): P
 
   for (let step = 0; step < chain.limits.steps; step++) {
     messages.push(next);
-    const reply = await chain.ask({ system, messages, tools }, record, signal);
+    const reply = await chain.ask({ system, messages, tools }, { budget, record, signal });
+    messages.push(...reply.messages);
     if (reply.toolCalls.length === 0) {
       if (reply.cutShort) throw new ModelFailure("the model's reply was cut short");
       if (step === 0 && reply.text.trim() === "") throw new ModelFailure("the model's reply was empty");
-      return reply.text;
+      const more = conversation.followUp?.();
+      if (!more) return reply.text;
+      next = await fromUser(more);
+      continue;
     }
     const results: ToolResultPart[] = [];
     for (const { id, name, input } of reply.toolCalls) {
@@ -61,10 +69,13 @@ export async function converse(chain: ModelChain, conversation: Conversation): P
       const [value = ""] = await toPromptText([await toolbox.call(name, input)]);
       results.push({ type: "tool-result", toolCallId: id, toolName: name, output: { type: "text", value } });
     }
-    messages.push(...reply.messages);
     next = { role: "tool", content: results };
   }
   throw new ModelFailure(`the model did not finish within ${chain.limits.steps} steps`);
+}
+
+async function fromUser(parts: readonly unknown[]): Promise<ModelMessage> {
+  return { role: "user", content: (await toPromptText(parts)).join("\n\n") };
 }
 
 /** The one way into a prompt. Redacted first: once quoted as JSON, or cut in two, a secret may not be recognised. */

@@ -1,6 +1,5 @@
-import { isNode, LineCounter, parseDocument } from "yaml";
 import { z } from "zod";
-import { MIB, readInputText } from "../../files.js";
+import { readDocument } from "../../document.js";
 import { PipelineError } from "../errors.js";
 import { WIRE_FORMATS } from "./endpoint.js";
 
@@ -37,24 +36,6 @@ const modelFileSchema = z.strictObject({
 export type ModelFile = z.infer<typeof modelFileSchema>;
 
 export async function readModelFile(path: string): Promise<ModelFile> {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(await readInputText(path, MIB), { lineCounter, prettyErrors: false });
-  const problemAt = (offset: number, problem: string): PipelineError => {
-    const { line, col } = lineCounter.linePos(offset);
-    return new PipelineError("invalid-model-file", `${path}:${line}:${col}: ${problem}. See docs/models.md.`);
-  };
-  const [syntax] = document.errors;
-  if (syntax) throw problemAt(syntax.pos[0], `not valid YAML (${syntax.message})`);
-
-  let value: unknown;
-  try {
-    value = document.toJS() ?? {};
-  } catch {
-    throw problemAt(0, "an alias (*name) is undefined or used too often");
-  }
-  const parsed = modelFileSchema.safeParse(value);
-  if (parsed.success) return parsed.data;
-  const { path: keys = [], message = "" } = parsed.error.issues[0] ?? {};
-  const node = [keys, keys.slice(0, -1)].map((route) => document.getIn(route, true)).find(isNode);
-  throw problemAt(node?.range?.[0] ?? 0, [keys.join("."), message].filter(Boolean).join(": "));
+  const error = (message: string): PipelineError => new PipelineError("invalid-model-file", message);
+  return (await readDocument(path, { name: "models file", schema: modelFileSchema, error })).value;
 }

@@ -56,9 +56,9 @@ test.each([
 });
 
 test.each([
-  ["generator: [a\nlimits: {", /yaml:2:\d+: not valid YAML/],
-  ["limits:\n  steps: many\n", /yaml:2:10: limits.steps/],
-  ["api_key: abc\n", /Unrecognized key: "api_key"/],
+  ["generator: [a\nlimits: {", /yaml:2:\d+: /],
+  ["limits:\n  steps: many\n", /yaml:2:3: limits.steps/],
+  ["api_key: abc\n", /api_key: there is no such key/],
 ])("a mistake in the file is named: %j", async (contents, said) => {
   await expect(resolve({ file: fileWith(contents) })).rejects.toThrow(said);
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { ModelChain, TokenBudget } from "../../../src/pipeline/models/chain.js";
+import { TokenBudget } from "../../../src/pipeline/models/budget.js";
+import { ModelChain } from "../../../src/pipeline/models/chain.js";
 import { resolveModels } from "../../../src/pipeline/models/config.js";
 import { converse } from "../../../src/pipeline/models/conversation.js";
 import { scratch } from "../../support/scratch.js";
@@ -15,15 +16,16 @@ describe.each(PROVIDERS)("%s", (provider) => {
     const generator = models.map((name) => server.model(name, provider));
     const env = { ANTHROPIC_API_KEY: KEY, FINDGATE_MODEL_KEY: KEY };
     const config = await resolveModels({ generator, limits, env }, scratch());
-    const chain = new ModelChain(config.generator, config.limits, new TokenBudget(config.limits.tokens, 0));
+    const chain = new ModelChain(config.generator, config.limits);
+    const budget = new TokenBudget(config.limits.tokens);
     const [calls, used] = [[], []];
     const toolbox = {
-      definitions: [{ name: "look", description: "Looks.", inputSchema: { type: "object", properties: {} } }],
+      definitions: [{ name: "look", description: "Looks.", input_schema: { type: "object", properties: {} } }],
       call: async (name, input) => used.push([name, input]) && toolResult,
     };
     const record = async (call, transcript) => `hash-${calls.push({ ...call, transcript })}`;
     const talk = (task = ["Go."], signal = undefined) =>
-      converse(chain, { system: "Be brief.", task, toolbox, record, signal });
+      converse(chain, { system: "Be brief.", task, toolbox, budget, record, signal });
     return { talk, calls, used, turns: server.turns };
   }
 

@@ -29,10 +29,10 @@ export const startHunt = defineAction({
     return { yields: hunt?.id ?? state.hunts.nextId, context: { resumable } };
   },
 
-  apply({ hunts, specifierHash }, { hunt: id, observed }) {
+  apply({ hunts, specifierHash }, { hunt: id, seq, observed }) {
     const resumed = hunts.get(id);
     if (resumed) resumed.status = "running";
-    else hunts.start(specifierHash);
+    else hunts.start(specifierHash, seq);
     if (observed.warning) hunts.warnings.add(observed.warning);
   },
 

@@ -1,0 +1,79 @@
+import type { StageResult } from "../../engagement/hunts.js";
+import { unrecorded } from "../../engagement/scans.js";
+import { hiddenPaths } from "../../gate/evidence/workbench.js";
+import { TREE } from "../../sandbox/view.js";
+import { plural } from "../../text.js";
+import { importScans } from "../import.js";
+import { filesFor } from "../scanners/copy.js";
+import { runScanner } from "../scanners/run.js";
+import type { Scanner } from "../scanners/scanner.js";
+import { scannersOf } from "../scanners/table.js";
+import { ran, type StageContext, skipped } from "./context.js";
+import { languageOf } from "./languages.js";
+
+interface Scanned {
+  /** Absent if the scanner did not run. */
+  readonly summary?: string;
+  readonly gaps: readonly string[];
+}
+
+/** Runs each scanner that the tree calls for, and imports what it wrote. */
+export async function staticHunter(context: StageContext): Promise<StageResult> {
+  const { tree, model, inScope } = context.pinned;
+  const paths = tree.paths.filter(inScope);
+  const chosen = scannersOf(model.scanners)
+    .map((scanner) => ({ scanner, files: filesFor(scanner, tree, paths) }))
+    .filter(({ files }) => files.length > 0);
+
+  const scans: Scanned[] = [];
+  for (const { scanner, files } of chosen) {
+    scans.push(importedEarlier(context, scanner) ?? (await scanAndImport(context, scanner, files)));
+  }
+
+  const covered = new Set(chosen.flatMap(({ files }) => files));
+  const gaps = [...scans.flatMap((scan) => scan.gaps), ...languageGaps(paths.filter((path) => !covered.has(path)))];
+  const summaries = scans.flatMap(({ summary }) => summary ?? []);
+  if (summaries.length > 0) return ran(summaries.join(", "), gaps);
+  return { ...skipped(chosen.length > 0 ? "no scanner could run" : "no scanner is for these files"), gaps };
+}
+
+async function scanAndImport(context: StageContext, scanner: Scanner, files: readonly string[]): Promise<Scanned> {
+  const { gate, caller, pinned, signal, onProgress, onEvent } = context;
+  const { name } = scanner;
+  onProgress(`Running ${name} on ${plural(files.length, "file")}…`);
+  const startedAt = performance.now();
+  const target = { tree: pinned.tree, hidden: hiddenPaths(gate.casebook.workspace), signal };
+  const { status, problems, log } = await runScanner(scanner, files, target);
+  onEvent({ type: "scanner_ended", scanner: name, status, milliseconds: Math.round(performance.now() - startedAt) });
+  if (!log) return { gaps: problems };
+
+  const { results, denials } = await importScans(
+    gate.actor(caller, signal),
+    [{ name, sarif: log, stripPrefixes: [TREE] }],
+    (_name, done, total) => onProgress(`Importing from ${name}: ${done} of ${total}`),
+  );
+  const refused = denials.map((denial) => `Not all of ${name}'s scan was imported. ${denial}`);
+  return { summary: describeScan(name, status, results), gaps: [...problems, ...refused] };
+}
+
+/** A resumed hunt does not repeat a scan that it has imported whole. */
+function importedEarlier({ gate, hunt }: StageContext, { name }: Scanner): Scanned | undefined {
+  const { startedAt } = hunt();
+  const scan = gate.casebook.state.scans.imports.findLast((each) => each.name === name && each.seq > startedAt);
+  if (scan?.status !== "complete" || unrecorded(scan) > 0) return undefined;
+  return { summary: describeScan(name, scan.status, scan.results), gaps: [] };
+}
+
+function describeScan(name: string, status: string, results: number): string {
+  return `${name} ${plural(results, "result")}${status === "complete" ? "" : ` (${status})`}`;
+}
+
+function languageGaps(unscanned: readonly string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const language of unscanned.flatMap((path) => languageOf(path) ?? [])) {
+    counts.set(language, (counts.get(language) ?? 0) + 1);
+  }
+  return [...counts].map(
+    ([language, files]) => `No scanner covers ${plural(files, `${language} file`)}. The threat model can add one.`,
+  );
+}
