@@ -1,4 +1,5 @@
 // The public library. The gate is loaded on first use, so that a program which only verifies stays light.
+import type { ReplayOptions, ReplayVerification } from "./audit/replay/replay.js";
 import type { InitOptions, Opened } from "./gate/init.js";
 import type { OpenOptions } from "./gate/open.js";
 import type { Engagement } from "./library.js";
@@ -18,7 +19,7 @@ export type { FindingDetail } from "./gate/detail.js";
 export type { FindingFilter, FindingSummary } from "./gate/listing.js";
 export type { Entry } from "./journal/entry.js";
 export type { Report } from "./report/report.js";
-export type { Engagement, InitOptions, Opened, OpenOptions };
+export type { Engagement, InitOptions, Opened, OpenOptions, ReplayOptions, ReplayVerification };
 
 /** Creates an engagement: its key, its signed threat model and entry 0 of its journal. */
 export async function initEngagement(options: InitOptions): Promise<Opened> {
@@ -29,4 +30,9 @@ export async function initEngagement(options: InitOptions): Promise<Opened> {
 export async function openEngagement(options?: OpenOptions): Promise<Engagement> {
   const [{ openGate }, { Engagement }] = await Promise.all([import("./gate/open.js"), import("./library.js")]);
   return new Engagement(await openGate(options));
+}
+
+/** All that `verifyChain` checks, and then every decision, derived again under the pinned policies. */
+export async function verifyReplay(journal: string, options?: ReplayOptions): Promise<ReplayVerification> {
+  return (await import("./audit/replay/replay.js")).verifyReplay(journal, options);
 }

@@ -1,3 +1,4 @@
+import { checkPredecessor } from "../../audit/predecessor.js";
 import { initEngagement } from "../../gate/init.js";
 import { plural } from "../../text.js";
 import type { Call } from "../call.js";
@@ -6,11 +7,17 @@ import { EXIT, type ExitStatus } from "../exit.js";
 interface Options {
   readonly source?: string;
   readonly threatModel?: string;
+  readonly predecessor?: string;
   readonly breakInvariant?: readonly string[];
 }
 
 export async function run({ args: [name], options, out }: Call<Options, [string]>): Promise<ExitStatus> {
   const { workspace, source, threatModel, store, breakInvariant: breakInvariants } = options;
+  const onWarning = (text: string): void => out.warn(text);
+  const predecessor =
+    options.predecessor === undefined
+      ? undefined
+      : await checkPredecessor(options.predecessor, { workspace, store, onWarning });
   out.progress("Pinning the tree…");
   const opened = await initEngagement({
     workspace,
@@ -19,7 +26,8 @@ export async function run({ args: [name], options, out }: Call<Options, [string]
     threatModel,
     store,
     breakInvariants,
-    onWarning: (text) => out.warn(text),
+    predecessor,
+    onWarning,
   });
   out.result(opened, () => [
     `Opened ${opened.engagement}, with ${plural(opened.files, "file")} pinned.`,

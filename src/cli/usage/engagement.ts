@@ -17,6 +17,7 @@ export function declareEngagement(menu: Menu): void {
     )
     .option("--source <dir>", "the tree to audit (default: the workspace)")
     .option("--threat-model <file>", "scope, sources, sinks and sanitizers, as YAML or JSON")
+    .option("--predecessor <name>", "the engagement that this one continues, as after a leaked or lost key")
     .option("--break-invariant <id>", "pin policies/ although it breaks this invariant (repeatable)", repeated);
 
   menu
