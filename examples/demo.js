@@ -15,8 +15,14 @@ const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !n
 /** Runs findgate, and stops the demo unless it ends with the exit status that the story expects. */
 function findgate(command, { expect = 0, input } = {}) {
   const args = command.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ""));
-  const run = spawnSync(process.execPath, [here("../dist/cli/bin.js"), ...args], { cwd: folder, env, input, encoding: "utf8" });
-  if (run.status !== expect) throw new Error(`findgate ${command} ended with ${run.status}:\n${run.stdout}${run.stderr}`);
+  const run = spawnSync(process.execPath, [here("../dist/cli/bin.js"), ...args], {
+    cwd: folder,
+    env,
+    input,
+    encoding: "utf8",
+  });
+  if (run.status !== expect)
+    throw new Error(`findgate ${command} ended with ${run.status}:\n${run.stdout}${run.stderr}`);
   return run;
 }
 
@@ -58,7 +64,9 @@ console.log();
 show(`show ${findingAt("web/documents.js", 22)}`);
 
 step("A person accepts one risk, and the reporter signs the handoff");
-show(`review ${findingAt("reports/accounts.py", 11)} --outcome accepted_risk --reason "These accounts are being retired."`);
+show(
+  `review ${findingAt("reports/accounts.py", 11)} --outcome accepted_risk --reason "These accounts are being retired."`,
+);
 show("list");
 show("report --out handoff");
 

@@ -3,6 +3,7 @@ import type { ReplayOptions, ReplayVerification } from "./audit/replay/replay.js
 import type { InitOptions, Opened } from "./gate/init.js";
 import type { OpenOptions } from "./gate/open.js";
 import type { Engagement } from "./library.js";
+import type { HuntOptions, HuntSummary } from "./pipeline/hunt/hunt.js";
 
 export {
   type ChainVerification,
@@ -18,8 +19,18 @@ export type { Answer } from "./gate/answer.js";
 export type { FindingDetail } from "./gate/detail.js";
 export type { FindingFilter, FindingSummary } from "./gate/listing.js";
 export type { Entry } from "./journal/entry.js";
+export type { HuntEvent } from "./pipeline/hunt/context.js";
 export type { Report } from "./report/report.js";
-export type { Engagement, InitOptions, Opened, OpenOptions, ReplayOptions, ReplayVerification };
+export type {
+  Engagement,
+  HuntOptions,
+  HuntSummary,
+  InitOptions,
+  Opened,
+  OpenOptions,
+  ReplayOptions,
+  ReplayVerification,
+};
 
 /** Creates an engagement: its key, its signed threat model and entry 0 of its journal. */
 export async function initEngagement(options: InitOptions): Promise<Opened> {
@@ -35,4 +46,9 @@ export async function openEngagement(options?: OpenOptions): Promise<Engagement>
 /** All that `verifyChain` checks, and then every decision, derived again under the pinned policies. */
 export async function verifyReplay(journal: string, options?: ReplayOptions): Promise<ReplayVerification> {
   return (await import("./audit/replay/replay.js")).verifyReplay(journal, options);
+}
+
+/** The whole audit: takes a tree to a signed handoff, opening the engagement or resuming a hunt if need be. */
+export async function hunt(options: HuntOptions): Promise<HuntSummary> {
+  return (await import("./pipeline/hunt/hunt.js")).hunt(options);
 }

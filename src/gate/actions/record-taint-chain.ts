@@ -1,6 +1,5 @@
 import * as z from "zod";
 import type { TaintChain } from "../../analysis/results.js";
-import { PROVER_VERSION } from "../../analysis/version.js";
 import { WEAKNESSES, type WeaknessClass } from "../../analysis/weakness.js";
 import { formatLocation, type Location } from "../../engagement/finding.js";
 import { defineAction } from "../action.js";
@@ -30,7 +29,7 @@ export const recordTaintChain = defineAction({
 
   async observe(named, world) {
     const chain = findChain(await (await world.pinned()).analyst.trace(), named);
-    return { chain: chain ? { ...chain, cwes: WEAKNESSES[chain.weakness].cwes } : null, prover: PROVER_VERSION };
+    return { chain: chain ? { ...chain, cwes: WEAKNESSES[chain.weakness].cwes } : null };
   },
 
   facts(state, { observed: { chain } }) {
