@@ -1,10 +1,14 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { openGate } from "../../src/gate/open.js";
 import { signCheckpoint } from "../../src/journal/checkpoint.js";
 import { signEnvelope } from "../../src/journal/dsse.js";
 import { sha256Hex } from "../../src/journal/hash.js";
 import { findSigner } from "../../src/journal/keys.js";
 import { Frontier, leafHash } from "../../src/journal/merkle.js";
 import { readEntries } from "../support/engagement.js";
-import { writeFiles } from "../support/scratch.js";
+import { scratch, writeFiles } from "../support/scratch.js";
 
 export const SEED_PAYLOAD_TYPE = "application/vnd.in-toto+json";
 
@@ -46,4 +50,27 @@ export function plant(journal, contents) {
   const hash = sha256Hex(contents);
   writeFiles(journal, { [`evidence/${hash}`]: contents });
   return hash;
+}
+
+function filesUnder(root) {
+  const paths = readdirSync(root, { recursive: true }).filter((path) => statSync(join(root, path)).isFile());
+  return Object.fromEntries(paths.map((path) => [path, readFileSync(join(root, path))]));
+}
+
+/** Runs `build` once, and from then on gives each test a copy of the engagement and tree that it made. */
+export function copiesOf(build) {
+  let built;
+  return async () => {
+    if (!built) {
+      const { workspace, source, key } = await build();
+      built = { key, workspace: filesUnder(workspace), source: filesUnder(source) };
+    }
+    const [workspace, source] = [scratch(built.workspace), scratch(built.source)];
+    const open = async () => {
+      const gate = await openGate({ workspace, source });
+      onTestFinished(() => gate.close());
+      return gate;
+    };
+    return { workspace, source, key: built.key, journal: join(workspace, "journal/acme"), open };
+  };
 }

@@ -42,3 +42,18 @@ export function doomedCommit(transaction) {
   transaction.append(draft("doomed"));
   transaction.append(draft("doomed"));
 }
+
+/** A reader of bytes in memory. Like a real one, it overwrites each chunk with the next. */
+export function memoryReader(bytes, checkpoint, chunkSize) {
+  return {
+    head: async () => ({ checkpoint, length: bytes.length, generation: 0 }),
+    async *read(from, end) {
+      const buffer = new Uint8Array(chunkSize);
+      for (let offset = from.offset; offset < end; offset += chunkSize) {
+        const chunk = bytes.subarray(offset, Math.min(end, offset + chunkSize));
+        buffer.set(chunk);
+        yield buffer.subarray(0, chunk.length);
+      }
+    },
+  };
+}

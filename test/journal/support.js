@@ -5,7 +5,7 @@ import { Signer } from "../../src/journal/signer.js";
 import { scratch } from "../support/scratch.js";
 import { draft, Recorder } from "./recorder.js";
 
-export { draft };
+export { draft, memoryReader } from "./recorder.js";
 
 export const bytesOf = (text) => new TextEncoder().encode(text);
 
@@ -37,19 +37,4 @@ export async function collect(iterable) {
   const items = [];
   for await (const item of iterable) items.push(item);
   return items;
-}
-
-/** A reader of bytes in memory. Like a real one, it overwrites each chunk with the next. */
-export function memoryReader(bytes, checkpoint, chunkSize) {
-  return {
-    head: async () => ({ checkpoint, length: bytes.length, generation: 0 }),
-    async *read(from, end) {
-      const buffer = new Uint8Array(chunkSize);
-      for (let offset = from.offset; offset < end; offset += chunkSize) {
-        const chunk = bytes.subarray(offset, Math.min(end, offset + chunkSize));
-        buffer.set(chunk);
-        yield buffer.subarray(0, chunk.length);
-      }
-    },
-  };
 }

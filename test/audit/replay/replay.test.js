@@ -5,14 +5,14 @@ import { verifyReplay } from "../../../src/audit/replay/replay.js";
 import { verifyChain } from "../../../src/audit/verify-chain.js";
 import { findSigner } from "../../../src/journal/keys.js";
 import { decideHandoff, signSeed as signHandoff } from "../../../src/report/handoff.js";
-import { aFinding, newEngagement } from "../../support/engagement.js";
+import { aFinding, findgate, newEngagement, readEntries } from "../../support/engagement.js";
 import { scratch } from "../../support/scratch.js";
-import { forge, plant, signSeed } from "../support.js";
+import { copiesOf, forge, plant, signSeed } from "../support.js";
 
 const [STORED, UNCITED, LIE, MALFORMED, STRANGER, REVIEW, HYPOTHESIS] = [1, 3, 4, 5, 6, 7, 8];
 
 /** An engagement with each kind of entry: the constants above are their places. */
-async function busyEngagement() {
+const busyEngagement = copiesOf(async () => {
   const made = await newEngagement();
   const { as } = made;
   await as("pattern_scout").storeFinding(aFinding());
@@ -30,14 +30,14 @@ async function busyEngagement() {
       .join(""),
   ).toBe("aaaddddaa");
   return made;
-}
+});
 
 const failureOf = async (...args) => (await verifyReplay(...args)).error;
 
 test("an honest journal replays from its folder and key alone, and says what it believed", async () => {
-  const { journal, key, as } = await busyEngagement();
+  const { journal, key, open } = await busyEngagement();
   appendFileSync(join(journal, "audit.jsonl"), '{"seq":');
-  await as("operator").closeEngagement({});
+  await (await open()).actor({ principal: "operator", via: "claimed" }).closeEngagement({});
   const copy = join(scratch(), "copy");
   cpSync(journal, copy, { recursive: true });
   expect(await verifyReplay(copy, { key })).toMatchObject({
@@ -151,7 +151,7 @@ describe("a key holder who signs a fresh chain is caught", () => {
   });
 
   test("pinning a threat model that another key signed", async () => {
-    const [made, other] = [await newEngagement(), await newEngagement()];
+    const [made, other] = [await busyEngagement(), await newEngagement()];
     const foreign = readFileSync(join(other.journal, "evidence", other.entries()[0].observed.specifier_hash));
     await forge(made, ([opening]) => Object.assign(opening.observed, { specifier_hash: plant(made.journal, foreign) }));
     expect(await failureOf(made.journal)).toMatchObject({ code: "evidence-unusable", seq: 0 });
@@ -176,11 +176,16 @@ test("an edit without the key is reported as that, not as what replay trips over
 });
 
 describe("evidence", () => {
-  async function withTailEvidence() {
+  const copy = copiesOf(async () => {
     const made = await newEngagement();
     appendFileSync(join(made.journal, "audit.jsonl"), "a secret");
     await made.as("pattern_scout").storeFinding(aFinding());
-    const [opening, recovery] = made.entries();
+    return made;
+  });
+
+  async function withTailEvidence() {
+    const made = await copy();
+    const [opening, recovery] = readEntries(made.journal);
     const hashes = { bundle: opening.policies, model: opening.observed.specifier_hash, tail: recovery.evidence[0] };
     return { ...made, hashes, pathOf: (name) => join(made.journal, "evidence", hashes[name]) };
   }
@@ -198,18 +203,28 @@ describe("evidence", () => {
   });
 
   test("that was withdrawn is reported as withdrawn", async () => {
-    const { journal, hashes, run } = await withTailEvidence();
-    expect(run(["withdraw", hashes.tail, "--reason", "It holds a secret."]).status).toBe(0);
+    const { journal, hashes, workspace } = await withTailEvidence();
+    expect(findgate(["withdraw", hashes.tail, "--workspace", workspace, "--reason", "It holds a secret."]).status).toBe(
+      0,
+    );
     const { replay } = await verifyReplay(journal);
     expect(replay).toMatchObject({ checked: { evidence: 2 }, withdrawn: [{ evidence: hashes.tail, seq: 3 }] });
   });
 });
 
 describe("a seed", () => {
-  async function handedOff() {
+  const copy = copiesOf(async () => {
     const made = await busyEngagement();
-    const seed = signHandoff(made.gate, await decideHandoff(made.gate, { principal: "reporter", via: "claimed" }));
-    await made.as("pattern_scout").storeFinding(aFinding({ title: "After the handoff" }));
+    const gate = await made.open();
+    const seed = signHandoff(gate, await decideHandoff(gate, { principal: "reporter", via: "claimed" }));
+    writeFileSync(join(made.workspace, "seed.json"), seed);
+    await gate.actor({ principal: "pattern_scout", via: "claimed" }).storeFinding(aFinding({ title: "Afterwards" }));
+    return made;
+  });
+
+  async function handedOff() {
+    const made = await copy();
+    const seed = readFileSync(join(made.workspace, "seed.json"), "utf8");
     const statement = JSON.parse(Buffer.from(JSON.parse(seed).payload, "base64"));
     return { ...made, seed, statement, signer: await findSigner(made.workspace, "acme") };
   }
@@ -241,7 +256,8 @@ describe("a seed", () => {
   });
 
   test("does not if its commit skipped a finding", async () => {
-    const { journal, gate, statement, signer } = await handedOff();
+    const { journal, open, statement, signer } = await handedOff();
+    const gate = await open();
     const { checkpoint } = await gate.exclusively({ principal: "reporter", via: "claimed" }, ({ submit }) =>
       submit([{ action: "issue_seed" }, ...["F-1", "F-2"].map((finding) => ({ action: "emit_to_seed", finding }))]),
     );
