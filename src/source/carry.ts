@@ -1,6 +1,6 @@
 import { getOrCreate, groupBy } from "../maps.js";
 import { type Anchor, anchorOf, cluesOf, findAnchor, type Sighting } from "./anchor.js";
-import { digest, Outline } from "./outline.js";
+import { Outline } from "./outline.js";
 import type { Place } from "./place.js";
 import { SourceFile } from "./source-file.js";
 import type { PinnedTree } from "./tree.js";
@@ -70,12 +70,11 @@ function editedRenames(
   tree: PinnedTree,
 ): Map<string, Set<string>> {
   const candidates = new Map<string, Set<string>>();
-  const sought = groupBy([...homeless.values()].flat(), ({ anchor }) => anchor && cluesOf(anchor).first);
+  const sought = groupBy([...homeless.values()].flat(), ({ anchor }) => (anchor ? cluesOf(anchor).first : undefined));
   for (const added of sought.size === 0 ? [] : changes.added) {
     const file = tree.read(added);
     if (!(file instanceof SourceFile)) continue;
-    const firsts = new Set(Outline.of(file).rows.map(({ text }) => digest([text])));
-    for (const { place, anchor } of [...firsts].flatMap((first) => sought.get(first) ?? [])) {
+    for (const { place, anchor } of [...Outline.of(file).bySum.keys()].flatMap((first) => sought.get(first) ?? [])) {
       if (!anchor || candidates.get(place.path)?.has(added)) continue;
       const found = findAnchor(file, anchor);
       if (typeof found === "string" || found.change === "edited") continue;

@@ -1,26 +1,44 @@
-import { hash } from "node:crypto";
-import { getOrCreate } from "../maps.js";
-import { type SourceFile, squeeze } from "./source-file.js";
+import { getOrCreate, groupBy } from "../maps.js";
+import type { SourceFile } from "./source-file.js";
 
 /** A line that is not blank. */
 export interface Row {
+  readonly index: number;
   readonly line: number;
-  /** Without white space. */
-  readonly text: string;
-  /** The lines that open the blocks around it, hashed. */
-  readonly scope: string;
+  /** A checksum of the line without its white space. */
+  readonly sum: number;
+  /** A checksum of the lines that open the blocks around it. */
+  readonly scope: number;
   /** Neither a comment nor bare punctuation. Only such rows count as a finding's neighbours. */
   readonly isCode: boolean;
   /** How many rows of code come before it. */
   readonly codeBefore: number;
 }
 
-const COMMENT = /^(?:\/\/|\/\*|\*|#|--|<!--)/;
-const WORD = /[\p{L}\p{N}]/u;
+const CODE = /^(?!\s*(?:\/\/|\/\*|\*|#|--|<!--))[^\p{L}\p{N}]*[\p{L}\p{N}]/u;
 const OPENS_BLOCK = /(?:[{[(:]|=>|\bdo|\bthen)\s*(?:(?:\/\/|#)[^"']{0,200})?$|^\s*(?:def|class|module)\s/;
+const SPACE = /\s/;
 
-export function digest(parts: readonly (string | number)[], length = 12): string {
-  return hash("sha256", parts.join("\n")).slice(0, length);
+const FNV_OFFSET = 0x811c9dc5;
+const FNV_PRIME = 0x01000193;
+
+/** Checksums only tell places apart. They prove nothing: that two texts are the same is settled by SHA-256. */
+export function mix(...sums: number[]): number {
+  let mixed = FNV_OFFSET;
+  for (const sum of sums) {
+    mixed = Math.imul(mixed ^ sum, 0x9e3779b1);
+    mixed ^= mixed >>> 15;
+  }
+  return mixed;
+}
+
+function sumOf(line: string): number {
+  let sum = FNV_OFFSET;
+  for (let index = 0; index < line.length; index += 1) {
+    const unit = line.charCodeAt(index);
+    if (unit > 0x20 && (unit < 0x80 || !SPACE.test(line.charAt(index)))) sum = Math.imul(sum ^ unit, FNV_PRIME);
+  }
+  return sum | 0;
 }
 
 /** A file's shape, read from its indentation alone, so that it works for any language. */
@@ -28,37 +46,45 @@ export class Outline {
   static readonly #known = new WeakMap<SourceFile, Outline>();
   readonly rows: Row[] = [];
   readonly code: Row[] = [];
-  /** The indexes of the rows, by the digest of their text. */
-  readonly #byDigest = new Map<string, number[]>();
+  readonly bySum: ReadonlyMap<number, readonly Row[]>;
+  /** The rows of code, by `leadInOf`. */
+  readonly byLeadIn: ReadonlyMap<number, readonly Row[]>;
 
   static of(file: SourceFile): Outline {
     return getOrCreate(Outline.#known, file, () => new Outline(file));
   }
 
-  private constructor(file: SourceFile) {
-    const lines = file.text.split(/\r\n?|\n/);
-    const open: { indent: number; scope: string }[] = [];
-    for (const [index, line] of lines.entries()) {
-      const text = squeeze(line);
-      if (text === "") continue;
+  private constructor({ text }: SourceFile) {
+    const open: { indent: number; scope: number }[] = [];
+    let above: { row: Row; text: string; indent: number } | undefined;
+    for (const [index, line] of text.split(text.includes("\r") ? /\r\n?|\n/ : "\n").entries()) {
       const indent = line.search(/\S/);
-      const scope = open.findLast((block) => block.indent < indent)?.scope ?? "";
-      const isCode = WORD.test(text) && !COMMENT.test(text);
-      const row = { line: index + 1, text, scope, isCode, codeBefore: this.code.length };
-      getOrCreate(this.#byDigest, digest([text]), () => []).push(this.rows.length);
+      if (indent === -1) continue;
+      const isDeeper = above && indent > above.indent;
+      if (above && (isDeeper ? OPENS_BLOCK.test(above.text.trimEnd().slice(-300)) : line.trim() === "{")) {
+        const { row, indent } = above;
+        open.length = open.findLastIndex((block) => block.indent < indent) + 1;
+        open.push({ indent, scope: mix(row.scope, row.sum) });
+      }
+      if (isDeeper) above = undefined;
+
+      const scope = open.findLast((block) => block.indent < indent)?.scope ?? 0;
+      const isCode = CODE.test(line);
+      const row = {
+        index: this.rows.length,
+        line: index + 1,
+        sum: sumOf(line),
+        scope,
+        isCode,
+        codeBefore: this.code.length,
+      };
       this.rows.push(row);
       if (!isCode) continue;
       this.code.push(row);
-      if (OPENS_BLOCK.test(line.trimEnd().slice(-300)) || lines[index + 1]?.trim() === "{") {
-        open.length = open.findLastIndex((block) => block.indent < indent) + 1;
-        open.push({ indent, scope: digest([scope, text]) });
-      }
+      above = { row, text: line, indent };
     }
-  }
-
-  /** The indexes of the rows whose text has this digest. */
-  rowsLike(textDigest: string): readonly number[] {
-    return this.#byDigest.get(textDigest) ?? [];
+    this.bySum = groupBy(this.rows, ({ sum }) => sum);
+    this.byLeadIn = groupBy(this.code, (row) => this.leadInOf(row));
   }
 
   /** The index of the first row at or after a line. */
@@ -73,11 +99,15 @@ export class Outline {
     return low;
   }
 
-  /** The text of the rows of code from one index up to another. */
-  codeBetween(from: number, to: number): string {
-    return this.code
-      .slice(Math.max(from, 0), Math.max(to, 0))
-      .map(({ text }) => text)
-      .join(" ");
+  /** A checksum of a row's blocks and of the code just before it. */
+  leadInOf({ scope, codeBefore }: Row): number {
+    return mix(scope, this.sumOfCode(codeBefore - 1, codeBefore));
+  }
+
+  /** A checksum of the rows of code from one index up to another, as far as the file has them. */
+  sumOfCode(from: number, to: number): number {
+    let sum = 0;
+    for (let index = Math.max(from, 0); index < to; index += 1) sum = mix(sum, this.code[index]?.sum ?? 0);
+    return sum;
   }
 }

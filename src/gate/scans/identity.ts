@@ -1,9 +1,10 @@
 // What makes two results the same. No tool's fingerprint is trusted to say so: many are constant, or repeat.
+
+import { hash } from "node:crypto";
 import { type Identity, isOnPinnedLines, LIKENESSES, type Likeness } from "../../engagement/scanner-result.js";
 import { isRecord } from "../../json.js";
 import type { PathMap } from "../../sarif/paths.js";
 import type { ScanLocation, ScanResult } from "../../sarif/scan.js";
-import { digest } from "../../source/outline.js";
 import { squeeze } from "../../source/source-file.js";
 import { REDACTED } from "../secrets/redact.js";
 import type { Placed } from "./placement.js";
@@ -51,7 +52,7 @@ function digestsOf(tool: string, result: ScanResult, placed: Placed, paths: Path
   // A proof covers the weaknesses that a finding claims, so a result never merges into one that claims others.
   const claim = [tool, result.rule, result.cwes];
   const hashOf = (kind: Likeness, ...parts: unknown[]): string =>
-    digest([JSON.stringify([kind, claim, parts])], DIGEST_LENGTH);
+    hash("sha256", JSON.stringify([kind, claim, parts])).slice(0, DIGEST_LENGTH);
   const nameOf = ({ file, logical }: ScanLocation): unknown => [paths.pathOf(file) ?? file?.path, logical];
 
   const message = withoutRoot(result.message, primary, placed);
