@@ -91,8 +91,12 @@ export function exploitabilityFaults(reproducers: readonly { principal: string }
     : [];
 }
 
+type CaseOutcome = Pick<CaseResult, "name" | "regression" | "result" | "detail">;
+
 /** The faults that the runs of a proof show by themselves. */
-export function witnessFaults(witness: FixWitness): Faults {
+export function witnessFaults(
+  witness: Omit<FixWitness, "files" | "cases"> & { cases: readonly CaseOutcome[] },
+): Faults {
   const faults: [Fault, string][] = [];
   if (witness.touches_own_test)
     faults.push(["patch_touches_test", "The patch changes the regression test, or test code that it loads."]);
@@ -165,7 +169,7 @@ function projectTestFaults({ before, after, failures, same_output }: ProjectTest
     : [["project_tests_not_comparable", `The project's test command ${howItEnded(before)} even without the patch.`]];
 }
 
-function caseFaults({ name, regression, result, detail }: CaseResult): Faults {
+function caseFaults({ name, regression, result, detail }: CaseOutcome): Faults {
   return result === "match"
     ? []
     : [[regression ? "regression_case_fails" : "behaviour_changed", `Case "${name}": ${detail}.`]];

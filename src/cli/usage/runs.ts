@@ -58,6 +58,35 @@ export function declareRuns(menu: Menu): void {
     .option("--out <dir>", "where to write results and events (default: assessment, in the workspace)")
     .option("--workers <count>", "how many groups of findings to assess at once (default: 4)", upTo(256))
     .option("--verifier <module>", "a verifier of your own, in place of the mechanical one");
+
+  menu
+    .command(
+      "bundle <finding>",
+      {
+        summary: "export a finding's chain of evidence, as hashes and outcomes only",
+        examples: ["bundle F-1 --out F-1.bundle.json"],
+      },
+      () => import("../commands/bundle.js"),
+    )
+    .option("--out <file>", "where to write it (default: standard output)")
+    .option("--summary <text>", "one line for the recipient; the finding's own words are not exported")
+    .option("--bodies <dir>", "also write the patch and the scripts, for a recipient whom you trust with them");
+
+  menu
+    .command(
+      "verify-bundle <file>",
+      {
+        summary: "check a bundle's joins, digests and verdict, and run its witness again",
+        examples: [
+          "verify-bundle F-1.bundle.json --key acme.pub",
+          "verify-bundle F-1.bundle.json --source ../acme --bodies fix.patch regression.js poc.js",
+        ],
+      },
+      () => import("../commands/verify-bundle.js"),
+    )
+    .option("--key <file>", "the engagement's public key")
+    .option("--source <dir>", "the audited tree, for a rerun")
+    .option("--bodies <paths...>", "files or folders with the patch and the scripts, under any names");
 }
 
 function addRunOptions(command: Command, principal: string): void {
