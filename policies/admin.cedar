@@ -56,8 +56,7 @@ forbid (principal, action, resource)
 when { context.call.closed }
 unless
 {
-  action in
-  [Action::"read",
+  action in [Action::"read",
    Action::"issue_seed",
    Action::"emit_to_seed",
    Action::"withdraw_evidence",

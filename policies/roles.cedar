@@ -18,8 +18,9 @@ permit (
 )
 when
 {
-  principal in
-  [Role::"static_hunter", Role::"taint_tracer", Role::"pattern_scout"]
+  principal in [Role::"static_hunter",
+   Role::"taint_tracer",
+   Role::"pattern_scout"]
 };
 
 @id("static-hunter-imports-scans")
@@ -68,7 +69,9 @@ permit (
 permit (
   principal in Role::"patcher",
   action in
-    [Action::"run_fix_proof", Action::"compare_behaviour", Action::"mark_fixed"],
+    [Action::"run_fix_proof",
+     Action::"compare_behaviour",
+     Action::"mark_fixed"],
   resource
 );
 
