@@ -19,7 +19,10 @@ export type { Answer } from "./gate/answer.js";
 export type { FindingDetail } from "./gate/detail.js";
 export type { FindingFilter, FindingSummary } from "./gate/listing.js";
 export type { Entry } from "./journal/entry.js";
+export type { Diff } from "./pipeline/diff.js";
 export type { HuntEvent } from "./pipeline/hunt/context.js";
+export type { ImportSummary, ScanInput } from "./pipeline/import.js";
+export type { Status } from "./pipeline/status.js";
 export type { Report } from "./report/report.js";
 export type {
   Engagement,

@@ -3,6 +3,9 @@ import { detailOf, type FindingDetail } from "./gate/detail.js";
 import type { Gate } from "./gate/gate.js";
 import { type FindingFilter, type FindingSummary, listFindings } from "./gate/listing.js";
 import type { Entry } from "./journal/entry.js";
+import type { Diff, Point } from "./pipeline/diff.js";
+import type { ImportSummary, ScanInput } from "./pipeline/import.js";
+import type { Status } from "./pipeline/status.js";
 import type { Report } from "./report/report.js";
 
 /** An open engagement. Other processes may have it open too: every call catches up with them first. */
@@ -32,6 +35,21 @@ export class Engagement {
 
   async show(finding: string): Promise<FindingDetail> {
     return detailOf(this.#gate.casebook, await this.#gate.moment(), finding);
+  }
+
+  async status(): Promise<Status> {
+    return (await import("./pipeline/status.js")).statusOf(await this.#gate.moment());
+  }
+
+  /** What happened to the findings between two points. By default, from just before the latest repin until now. */
+  async diff(from?: Point, to?: Point): Promise<Diff> {
+    return (await import("./pipeline/diff.js")).diffOf(this.#gate, from, to);
+  }
+
+  /** Puts SARIF logs through the gate, by default as the agent `static_hunter`. Other callers are not held up. */
+  async importScans(scans: readonly ScanInput[], options: { readonly as?: string } = {}): Promise<ImportSummary> {
+    const importer = this.#gate.actor({ principal: options.as ?? "static_hunter", via: "claimed" });
+    return (await import("./pipeline/import.js")).importScans(importer, scans);
   }
 
   /** Signs the handoff as the agent `reporter`, and writes it with its reports into the folder `out`. */

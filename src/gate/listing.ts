@@ -7,6 +7,7 @@ import type { State } from "../engagement/state.js";
 import type { PolicySet } from "../policy/policy-set.js";
 import { matcherOf } from "../source/threat-model.js";
 import { questionOf } from "./judge.js";
+import { isSelected, type Selection } from "./selection.js";
 
 export interface FindingSummary {
   readonly id: string;
@@ -21,7 +22,7 @@ export interface FindingSummary {
   readonly withheld: boolean;
 }
 
-export interface FindingFilter {
+export interface FindingFilter extends Selection {
   readonly severity?: readonly Severity[] | undefined;
   readonly verdict?: readonly Verdict[] | undefined;
   /** A file, a folder or a glob. */
@@ -67,6 +68,7 @@ export function listFindings(moment: Moment, filter: FindingFilter = {}): Findin
   return [...state.findings.values()]
     .filter(({ cwes }) => filter.cwe === undefined || cwes.includes(filter.cwe))
     .filter(({ location }) => !inPath || (location !== null && inPath(location.path)))
+    .filter((finding) => isSelected(moment, finding, filter))
     .map((finding) => summarize(state, finding, time, withheldBy(moment, finding).length > 0))
     .filter(({ severity }) => filter.severity?.includes(severity) ?? true)
     .filter(({ verdict }) => filter.verdict?.includes(verdict) ?? true)
