@@ -2,10 +2,9 @@ import { mkdir, mkdtemp, rename, rm, rmdir, stat, writeFile } from "node:fs/prom
 import { dirname, join, resolve } from "node:path";
 import { errnoOf } from "../errors.js";
 import { fileError } from "../files.js";
+import { gathered } from "./pieces.js";
 
 export type WriteFile<Name> = (name: Name, pieces: Iterable<string>) => Promise<void>;
-
-const WRITE_CHARACTERS = 1 << 20;
 
 /**
  * Writes a set of files that belong together: none replaces an older one until all are whole.
@@ -47,16 +46,4 @@ async function blaming<T>(path: string, work: () => Promise<T>): Promise<T> {
 /** Removes `folder` and its parents up to `top`, as far as they are empty. */
 async function removeIfEmpty(folder: string, top: string): Promise<void> {
   for (let path = folder; path.length >= top.length; path = dirname(path)) await rmdir(path).catch(() => {});
-}
-
-/** Each piece would otherwise be a system call. */
-function* gathered(pieces: Iterable<string>): Generator<string> {
-  let text = "";
-  for (const piece of pieces) {
-    text += piece;
-    if (text.length < WRITE_CHARACTERS) continue;
-    yield text;
-    text = "";
-  }
-  yield text;
 }

@@ -1,9 +1,16 @@
 import type { Caller } from "../gate/action.js";
 import type { Answer } from "../gate/answer.js";
 import type { Gate, OpenCommit } from "../gate/gate.js";
-import { signEnvelope } from "../journal/dsse.js";
+import { toBase64 } from "../journal/bytes.js";
+import { preAuthenticationEncoding } from "../journal/dsse.js";
+import type { Signing } from "../journal/note.js";
 import { ReportError } from "./errors.js";
-import { isSettled, type SeedContents, seedContents, seedPayload } from "./seed.js";
+import { gathered } from "./pieces.js";
+import { isSettled, type SeedContents, seedContents, seedPayloadPieces } from "./seed.js";
+
+const PAYLOAD_TYPE = "application/vnd.in-toto+json";
+// A multiple of three, so that only the last block is padded.
+const BASE64_BLOCK = 3 << 14;
 
 export interface Handoff {
   readonly contents: SeedContents;
@@ -19,10 +26,18 @@ export async function decideHandoff(gate: Gate, caller: Caller): Promise<Handoff
   throw new ReportError("input", "denied", message);
 }
 
-/** engagement-seed.json. */
-export function signSeed(gate: Gate, { contents, checkpoint }: Handoff): string {
-  const payload = Buffer.from(seedPayload(contents, checkpoint));
-  return `${JSON.stringify(signEnvelope(gate.casebook.signer, "application/vnd.in-toto+json", payload))}\n`;
+/** engagement-seed.json, in pieces: a DSSE envelope, whose payload can be too large to hold in base64 as well. */
+export function* signSeed(signer: Signing, { contents, checkpoint }: Handoff): Generator<string> {
+  const payload = Buffer.concat(
+    Array.from(gathered(seedPayloadPieces(contents, checkpoint)), (text) => Buffer.from(text)),
+  );
+  const { name, id } = signer.verifier;
+  const sig = toBase64(signer.sign(preAuthenticationEncoding(PAYLOAD_TYPE, payload)));
+  yield `{"payloadType":"${PAYLOAD_TYPE}","payload":"`;
+  for (let start = 0; start < payload.length; start += BASE64_BLOCK) {
+    yield payload.toString("base64", start, start + BASE64_BLOCK);
+  }
+  yield `","signatures":${JSON.stringify([{ keyid: `${name}+${id}`, sig }])}}\n`;
 }
 
 /** The contents of the seed, or the first answer that stands in its way. */

@@ -42,7 +42,7 @@ export async function writeReport(gate: Gate, options: ReportOptions): Promise<R
     begin("Asking the gate about each finding");
     const handoff = await decideHandoff(gate, caller);
     begin("Signing the seed");
-    await write("engagement-seed.json", [signSeed(gate, handoff)]);
+    await write("engagement-seed.json", signSeed(gate.casebook.signer, handoff));
     await write("findings.sarif", renderSarif(handoff));
     begin("Reading the history and the code");
     const view = await assembleView(gate.casebook, handoff);

@@ -5,6 +5,7 @@ import type { State } from "../engagement/state.js";
 import type { Entry } from "../journal/entry.js";
 import { ReportError } from "./errors.js";
 import { type Limit, limitsOf } from "./limits.js";
+import { jsonPieces } from "./pieces.js";
 import { isWithheld, type SeedFinding, seedFinding, stamp, type WithheldFinding } from "./seed-finding.js";
 
 /** How the gate answered one `emit_to_seed`. Both an entry and an answer will do. */
@@ -71,13 +72,20 @@ export function seedContents(state: State, emissions: readonly Emission[]): Seed
 }
 
 /** The payload of a seed: an in-toto Statement v1, as JSON. `checkpoint` is the note that signed the emissions' commit. */
-export function seedPayload({ engagement, specifier_hash, ...rest }: SeedContents, checkpoint: string): string {
-  return JSON.stringify({
+export function seedPayload(contents: SeedContents, checkpoint: string): string {
+  return [...seedPayloadPieces(contents, checkpoint)].join("");
+}
+
+/** The same, with each finding a piece of its own. */
+export function seedPayloadPieces(contents: SeedContents, checkpoint: string): Iterable<string> {
+  const { engagement, specifier_hash, ...rest } = contents;
+  const statement = {
     _type: "https://in-toto.io/Statement/v1",
     subject: [{ name: engagement, digest: { sha256: rest.tree.sha256 } }],
     predicateType: "urn:findgate:engagement-seed:v1",
     predicate: { engagement, specifier_hash, checkpoint, ...rest },
-  });
+  };
+  return jsonPieces(statement, 3);
 }
 
 function scanOf({ name, evidence, seq, runs, status, results }: ScanImport): SeedScan {
