@@ -1,6 +1,6 @@
 import { FindgateError } from "../errors.js";
 
-/** Its `code` is the server's, or one of `invalid-url`, `invalid-token`, `unreachable`, `bad-response` and `closed`. */
+/** Its `code` is the server's, or one of the client's own: see docs/agents.md. */
 export class ClientError extends FindgateError {
   override readonly name = "ClientError";
 }

@@ -1,14 +1,18 @@
 // `findgate/client`: an engagement behind a server. It loads neither Cedar, zod nor a parser.
+import { basename, join } from "node:path";
 import { type Actor, createActor } from "../gate/actor.js";
 import type { Answer } from "../gate/answer.js";
 import type { FindingDetail } from "../gate/detail.js";
 import type { FindingFilter, FindingSummary } from "../gate/listing.js";
 import type { Entry } from "../journal/entry.js";
+import { writeTogether } from "../report/folder.js";
+import type { Report } from "../report/report.js";
 import { Connection, type ConnectOptions, identityOf } from "./connection.js";
 import { ClientError } from "./errors.js";
 import { follow } from "./follow.js";
 import { Outbox } from "./outbox.js";
-import type { Identity } from "./wire.js";
+import { listAll, PAGE, resultOf } from "./reading.js";
+import type { Identity, ReportFiles } from "./wire.js";
 
 export { FindgateError } from "../errors.js";
 export type {
@@ -22,8 +26,6 @@ export type {
   Identity,
   RemoteEngagement,
 };
-
-const PAGE = 1_000;
 
 /** Opens the engagement that a token is for. A wrong URL or token fails at once; later calls are tried again. */
 export async function connect(options: ConnectOptions): Promise<RemoteEngagement> {
@@ -60,19 +62,23 @@ class RemoteEngagement {
   }
 
   async list(filter: FindingFilter = {}): Promise<{ total: number; findings: FindingSummary[] }> {
-    const { severity, verdict, ...rest } = filter;
-    const input = { ...rest, severity: severity?.slice(), verdict: verdict?.slice(), limit: PAGE };
-    const findings: FindingSummary[] = [];
-    for (let cursor: string | null | undefined; cursor !== null; ) {
-      const page = resultOf(await this.#actor.listFindings({ ...input, cursor }));
-      findings.push(...page.findings);
-      cursor = page.next_cursor;
-    }
+    const findings = await listAll(this.#actor, filter);
     return { total: findings.length, findings };
   }
 
   async show(finding: string): Promise<FindingDetail> {
     return resultOf(await this.#actor.showFinding({ finding }));
+  }
+
+  /** Has the server sign the handoff, which takes the role `reporter`, and writes its files into the folder `out`. */
+  async report({ out }: { readonly out: string }): Promise<Report> {
+    await this.#outbox.settled();
+    const { files, ...report } = await this.#connection.json<ReportFiles>("v1/report", { method: "POST" });
+    const names = Object.keys(files).filter((name) => name === basename(name) && !name.startsWith("."));
+    await writeTogether(out, names, async (write) => {
+      for (const name of names) await write(name, [files[name] ?? ""]);
+    });
+    return { ...report, files: names.map((name) => join(out, name)) };
   }
 
   /** The journal's entries, from `from` up to the one that records this call. */
@@ -104,9 +110,4 @@ class RemoteEngagement {
     this.#closing.abort();
     await this.#outbox.settled();
   }
-}
-
-function resultOf<Result>({ result, reasons, message }: Answer<Result>): Result {
-  if (result !== undefined) return result;
-  throw new ClientError("input", reasons.includes("invalid-request") ? "invalid-request" : "denied", message);
 }

@@ -29,9 +29,9 @@ export class Allowance {
     this.#open += 1;
   }
 
-  /** Charges for a further request in an admitted call. A batch is never cut in two: it runs up a debt instead. */
-  charge(): void {
-    this.#balance -= 1;
+  /** Charges for further requests in an admitted call. A batch is never cut in two: it runs up a debt instead. */
+  charge(requests: number): void {
+    this.#balance -= requests;
   }
 
   leave(): void {

@@ -5,7 +5,7 @@ import { VERSION } from "../version.js";
 
 const STRING = { type: "string" };
 const STRINGS = { type: "array", items: STRING };
-const SEQ = { type: "integer", minimum: 0 };
+const COUNT = { type: "integer", minimum: 0 };
 
 const ref = (name: string): object => ({ $ref: `#/components/schemas/${name}` });
 const json = (schema: object): object => ({ content: { "application/json": { schema } } });
@@ -17,12 +17,20 @@ function record(required: Record<string, object>, optional: Record<string, objec
 
 const SCHEMAS = {
   Answer: record(
-    { decision: { enum: ["allow", "deny"] }, seq: SEQ, resource: STRING, reasons: STRINGS, message: STRING },
+    { decision: { enum: ["allow", "deny"] }, seq: COUNT, resource: STRING, reasons: STRINGS, message: STRING },
     { result: { description: "What was asked for, if the action returns something and was allowed." } },
   ),
   Fault: record({ error: record({ kind: { enum: ["input", "integrity", "fault"] }, code: STRING, message: STRING }) }),
   Request: { ...record({ action: STRING }, { idempotency_key: STRING }), additionalProperties: true },
   Tool: record({ name: STRING, description: STRING, input_schema: { type: "object" }, read_only: { type: "boolean" } }),
+  Report: record({
+    engagement: STRING,
+    findings: COUNT,
+    withheld: COUNT,
+    limits: { type: "array", items: record({ code: STRING, message: STRING }) },
+    checkpoint: STRING,
+    files: { type: "object", additionalProperties: STRING },
+  }),
   Identity: record({
     engagement: STRING,
     key: STRING,
@@ -36,7 +44,7 @@ const SCHEMAS = {
 
 const FAULTS = {
   401: "The token is missing, unknown, expired or revoked. Nothing is journaled.",
-  403: "The Host or Origin is not allowed, or the gate denied reading the journal.",
+  403: "The Host or Origin is not allowed, or the gate denied a receipt, the stream or the report.",
   413: "The body is too large. Nothing is journaled.",
   429: "The principal is over its rate: wait for Retry-After. Nothing is journaled.",
   503: "The server is draining or its store is away. Send the request again with the same idempotency key.",
@@ -78,6 +86,7 @@ const PATHS = {
       },
     ),
   },
+  "/v1/report": { post: operation("report", "Sign the handoff, and get its four files.", json(ref("Report"))) },
   "/v1/identity": { get: operation("identity", "Whom the token stands for.", json(ref("Identity"))) },
   "/v1/tools": {
     get: operation(
@@ -89,14 +98,14 @@ const PATHS = {
   "/v1/checkpoint": { get: operation("checkpoint", "The latest checkpoint, as a C2SP signed note.", text()) },
   "/v1/receipts/{seq}": {
     get: operation("receipt", "One entry with its inclusion proof, as a C2SP tlog-proof.", text(), {
-      parameters: [{ name: "seq", in: "path", required: true, schema: SEQ }],
+      parameters: [{ name: "seq", in: "path", required: true, schema: COUNT }],
     }),
   },
   "/v1/events": {
     get: operation("events", "Server-sent `entry` and `checkpoint` events, from a seq on.", text("text/event-stream"), {
       parameters: [
-        { name: "from", in: "query", schema: { ...SEQ, default: 0 } },
-        { name: "Last-Event-ID", in: "header", description: "Resume after this seq.", schema: SEQ },
+        { name: "from", in: "query", schema: { ...COUNT, default: 0 } },
+        { name: "Last-Event-ID", in: "header", description: "Resume after this seq.", schema: COUNT },
       ],
     }),
   },

@@ -12,6 +12,7 @@ import { readJsonBody } from "./body.js";
 import { Refusal } from "./errors.js";
 import { journalEvents } from "./events.js";
 import { createMcpServer } from "./mcp.js";
+import { reportFor } from "./report.js";
 import type { Served } from "./served.js";
 import { Session } from "./session.js";
 
@@ -68,6 +69,8 @@ export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
     const answers = body.map((request, index) => submit(requestOf(c, request, {}, `/${index}`)).catch(faultOf));
     return c.json(await Promise.all(answers));
   });
+
+  route("POST", "/v1/report", async (c, session) => c.json(await reportFor(session, abandoned)));
 
   route("GET", "/v1/identity", async (c, session) => {
     const { name: principal, kind, roles } = await session.confirm();

@@ -1,6 +1,7 @@
 // From a bearer token to the one caller that it stands for. Nothing else in a request has a say in that.
 import type { Principal } from "../engagement/principals.js";
 import { statusOf, type Token } from "../engagement/tokens.js";
+import type { Caller } from "../gate/action.js";
 import { TOKEN_SYNTAX } from "../gate/actions/access/tokens.js";
 import type { Submit } from "../gate/tool-call.js";
 import { sha256Hex } from "../journal/hash.js";
@@ -12,6 +13,7 @@ import type { Served } from "./served.js";
 export class Session {
   readonly served: Served;
   readonly token: Token;
+  readonly caller: Caller;
   readonly allowance: Allowance;
   #requests = 0;
 
@@ -45,17 +47,15 @@ export class Session {
   private constructor(served: Served, token: Token) {
     this.served = served;
     this.token = token;
+    this.caller = { principal: token.principal, via: "token", token: token.id };
     this.allowance = served.allowanceOf(token.principal);
   }
 
   /** The gate checks the token again as it decides each request, with the lock held. */
   lane(signal: AbortSignal): Submit {
-    const submit = this.served.gate.lane(
-      { principal: this.token.principal, via: "token", token: this.token.id },
-      signal,
-    );
+    const submit = this.served.gate.lane(this.caller, signal);
     return (request) => {
-      if (this.#requests > 0) this.allowance.charge();
+      if (this.#requests > 0) this.allowance.charge(1);
       this.#requests += 1;
       return submit(request);
     };

@@ -5,6 +5,7 @@ import { defineAction } from "../../action.js";
 import { findingId, line, severity } from "../../fields.js";
 import { findingNamed } from "../../finding-facts.js";
 import { type FindingSummary, type Moment, summarize, withheldBy } from "../../listing.js";
+import { isSelected } from "../../selection.js";
 import type { World } from "../../world.js";
 import { forEachPolitely, pageFields, pageOf } from "./paging.js";
 import { pathMatcher, pathPattern } from "./patterns.js";
@@ -17,6 +18,10 @@ const filterFields = {
   withheld: z.boolean().optional(),
   cwe: line.optional().describe("Such as CWE-89."),
   path: pathPattern.optional(),
+  tool: line.optional().describe("The scanner that reported it."),
+  rule: line.optional().describe("The scanner's rule."),
+  recommendation: line.optional().describe("How the advocate's recommendation begins."),
+  waiting: z.boolean().optional().describe("It waits for a person."),
   title: line.optional().describe("Text that the title holds."),
 };
 
@@ -35,6 +40,7 @@ export const listFindings = defineAction({
     const totals = { by_severity: {} as Record<string, number>, by_verdict: {} as Record<string, number> };
 
     await forEachPolitely(state.findings.values(), (finding) => {
+      if (!isSelected(moment, finding, input)) return;
       // Cedar is asked about every finding only if the filter needs that.
       const summary = summarize(state, finding, time, input.withheld !== undefined && isWithheld(finding));
       if (!passes(summary)) return;

@@ -1,11 +1,11 @@
-// The only wildcard is `*`. A caller's regular expression or glob could take for ever, and stall every other caller.
+// Stars are the only wildcards. A caller's regular expression or glob could take for ever, and stall every other caller.
 import * as z from "zod";
 
 export const pathPattern = z
   .string()
   .min(1)
-  .max(1_000)
-  .describe("A file, a folder, or a pattern in which * stands for any characters, such as src/*.js.");
+  .max(500)
+  .describe("A file, a folder, or a glob with * and **, such as src/**/*.js.");
 
 /** Whether the parts stand in the text in this order. */
 export function holdsInOrder(text: string, parts: readonly string[]): boolean {
@@ -18,18 +18,30 @@ export function holdsInOrder(text: string, parts: readonly string[]): boolean {
   return true;
 }
 
+/** The threat model's globs, with `*` and `**` as their only special signs. */
 export function pathMatcher(pattern = "."): (path: string) => boolean {
   const plain = pattern
     .normalize()
     .replaceAll("\\", "/")
-    .replace(/^\.?\/|\/$/g, "")
-    .replaceAll("**/", "*");
+    .replace(/^\.?\/|\/$/g, "");
   if (plain === "." || plain === "") return () => true;
-  // The marks at both ends anchor the pattern; no path holds one.
-  const asFile = `\0${plain}\0`.split("*");
-  const asFolder = `\0${plain}/`.split("*");
+  const atAnyDepth = plain.startsWith("*") && !plain.includes("/") ? `**/${plain}` : plain;
+  // The marks at both ends anchor a step to a whole name; no name holds one.
+  const steps = atAnyDepth.split("/").map((step) => (step === "**" ? undefined : `\0${step}\0`.split(/\*+/)));
+
   return (path) => {
-    const marked = `\0${path.normalize()}\0`;
-    return holdsInOrder(marked, asFile) || holdsInOrder(marked, asFolder);
+    const names = path.normalize().split("/");
+    // How many names the steps so far can have used up. What is left over lies in a folder that matched.
+    let depths = [0];
+    for (const parts of steps) {
+      const [least] = depths;
+      if (least === undefined) return false;
+      depths = parts
+        ? depths
+            .filter((depth) => depth < names.length && holdsInOrder(`\0${names[depth]}\0`, parts))
+            .map((depth) => depth + 1)
+        : Array.from({ length: names.length + 1 - least }, (_, skipped) => least + skipped);
+    }
+    return depths.length > 0;
   };
 }

@@ -1,12 +1,13 @@
 import * as z from "zod";
 import type { Obstacle } from "../../../analysis/results.js";
+import { isClosed, waitingOf } from "../../../engagement/attention.js";
 import type { Finding } from "../../../engagement/finding.js";
 import { rankOf, SEVERITIES } from "../../../engagement/severity.js";
 import { type Standing, standingOf } from "../../../engagement/standing.js";
 import { defineAction } from "../../action.js";
 import { findingId } from "../../fields.js";
 import { findingNamed } from "../../finding-facts.js";
-import { summarize, withheldBy } from "../../listing.js";
+import { type Moment, summarize, withheldBy } from "../../listing.js";
 import type { Pinned } from "../../pinned.js";
 import { redactValues } from "../../secrets/redact.js";
 import { ShownSource } from "../../shown-source.js";
@@ -19,7 +20,7 @@ interface Work {
   /** Whose work it is, unless the caller says otherwise. */
   readonly role: string;
   /** Whether a finding that is neither rebutted nor closed still needs it. */
-  isDue(standing: Standing, finding: Finding): boolean;
+  isDue(standing: Standing, finding: Finding, moment: Moment): boolean;
 }
 
 const WORK = {
@@ -27,7 +28,7 @@ const WORK = {
   poc: { role: "poc_forge", isDue: ({ poc }) => poc === null },
   verify: { role: "verifier", isDue: ({ verdict }, { verification }) => verification?.verdict !== verdict },
   patch: { role: "patcher", isDue: ({ verdict }) => verdict === "verified" },
-  review: { role: "reviewer", isDue: ({ upheld }) => !upheld },
+  review: { role: "reviewer", isDue: (_, finding, { state, time }) => waitingOf(state, finding, time) !== null },
   any: { role: "", isDue: () => true },
 } satisfies Record<string, Work>;
 
@@ -57,7 +58,7 @@ export const nextFindings = defineAction({
 
     await forEachPolitely(state.findings.values(), (finding) => {
       const standing = standingOf(state, finding, time);
-      if (standing.rebutted || standing.closingReview || !WORK[work].isDue(standing, finding)) return;
+      if (isClosed(standing) || !WORK[work].isDue(standing, finding, moment)) return;
       if (!inPath(finding.location?.path ?? "")) return;
       const position = (SEVERITIES.length - rankOf(standing.severity)) * POSITIONS_PER_SEVERITY + numberOf(finding);
       due.push({ finding, standing, position });
