@@ -1,11 +1,12 @@
 // Looks in the source again for what an allowed entry says that the gate saw there.
-import type { TaintChain } from "../../analysis/results.js";
+import type { TaintChain, WitnessType } from "../../analysis/results.js";
 import { isReason } from "../../analysis/witness.js";
-import { type CodeSpan, formatLocation, type Location, lastLineOf } from "../../engagement/finding.js";
+import { type CodeSpan, type Finding, formatLocation, type Location, lastLineOf } from "../../engagement/finding.js";
 import { isOnPinnedLines } from "../../engagement/scanner-result.js";
 import type { State } from "../../engagement/state.js";
 import type { GateEntry } from "../../gate/action.js";
 import type { AdvocateObservation } from "../../gate/actions/advocate-finding.js";
+import type { RepinObservation } from "../../gate/actions/source/pin-threat-model.js";
 import type { Observed } from "../../gate/actions/store-finding.js";
 import { type Citation, observeCitations } from "../../gate/citations.js";
 import { findingNamed } from "../../gate/finding-facts.js";
@@ -22,10 +23,17 @@ import { ScanReader } from "./scans.js";
 const PROVER_VERSION = 1;
 
 type Quote = Location & { readonly quote: string };
+type Reason = Location & { readonly type: WitnessType };
 type Citing = GateEntry<{ citations: readonly Citation[] }, Pick<Observed, "citations">>;
 type Storing = Citing & GateEntry<{ location?: Location | null }, Observed>;
 type Advocating = GateEntry<{ finding: string; witnesses: readonly CitedWitness[] }, AdvocateObservation>;
 type Tracing = GateEntry<unknown, { chain: TaintChain | null; prover?: number }>;
+
+/** An entry that says the analysis showed something, and the version that did. */
+interface Claim {
+  readonly entry: GateEntry;
+  readonly prover: number | undefined;
+}
 
 /**
  * Only what was found is looked for again. That a quote was not found proves nothing later, since its file may have
@@ -59,6 +67,17 @@ export class SecondLook {
         return true;
       default:
         return false;
+    }
+  }
+
+  /** The rebuttals that a repin carried over. `state` and `pinned` are those that it brought in. */
+  async confirmCarried(entry: GateEntry, state: State, pinned: Pinned): Promise<void> {
+    for (const reproof of (entry.observed as Partial<RepinObservation>).repinning?.reproofs ?? []) {
+      if (!("proof" in reproof)) continue;
+      const finding = state.findings.get(reproof.finding);
+      if (finding?.advocacy?.proved_again !== entry.seq) continue;
+      const proven = reproof.witnesses.filter(({ grade }) => grade === "proven");
+      await this.#proof({ entry, prover: reproof.prover }, finding, proven, pinned);
     }
   }
 
@@ -140,16 +159,19 @@ export class SecondLook {
       return graded.grade === "proven" ? [{ ...graded, type: cited.type }] : [];
     });
     if (proven.length === 0) return;
+    await this.#proof({ entry, prover: observed.prover }, findingNamed(state, input.finding), proven, pinned);
+  }
 
-    const outcome = await attemptProof(findingNamed(state, input.finding), pinned);
-    if (!outcome.proven && outcome.obstacle.code === "analysis-failed") {
-      const message = `Entry ${entry.seq} could not be proved again. ${outcome.obstacle.message}`;
-      throw new AuditError("analysis-failed", message, { seq: entry.seq });
+  async #proof(claim: Claim, finding: Finding, witnesses: readonly Reason[], pinned: Pinned): Promise<void> {
+    const { seq } = claim.entry;
+    const outcome = await attemptProof(finding, pinned);
+    if (!outcome.proven) {
+      const { code, message } = outcome.obstacle;
+      if (code !== "analysis-failed") return this.#refused(claim, `${finding.id} cannot be proved false: ${message}`);
+      throw new AuditError(code, `Entry ${seq} could not be proved again. ${message}`, { seq });
     }
-    if (!outcome.proven)
-      return this.#refused(entry, `${input.finding} cannot be proved false: ${outcome.obstacle.message}`);
-    const idle = proven.find((witness) => !isReason(outcome.proof, witness));
-    if (idle) return this.#refused(entry, `${formatLocation(idle)} is not why ${input.finding} is false`);
+    const idle = witnesses.find((witness) => !isReason(outcome.proof, witness));
+    if (idle) return this.#refused(claim, `${formatLocation(idle)} is not why ${finding.id} is false`);
     this.counts.proofs += 1;
   }
 
@@ -161,13 +183,15 @@ export class SecondLook {
     const route = routeOf(chain);
     const traced = await analyst.trace();
     if (!traced.some((other) => other.sink.start_line === chain.sink.start_line && routeOf(other) === route)) {
-      return this.#refused(entry, `the tracer finds no such chain to ${formatLocation(chain.sink)}`);
+      return this.#refused(
+        { entry, prover: entry.observed.prover },
+        `the tracer finds no such chain to ${formatLocation(chain.sink)}`,
+      );
     }
     this.counts.taint_chains += 1;
   }
 
-  #refused(entry: GateEntry<unknown, { prover?: number }>, why: string): void {
-    const { prover = PROVER_VERSION } = entry.observed;
+  #refused({ entry, prover = PROVER_VERSION }: Claim, why: string): void {
     if (prover === PROVER_VERSION) throw differs(entry, why);
     this.#outdated.push({ seq: entry.seq, prover });
   }

@@ -1,5 +1,5 @@
 import type { Predecessor, State } from "../../engagement/state.js";
-import { FindgateError, messageOf } from "../../errors.js";
+import { messageOf } from "../../errors.js";
 import { type GateEntry, RULES } from "../../gate/action.js";
 import { fold, openingState, RECOVER } from "../../gate/fold.js";
 import { openCheckpoint } from "../../journal/checkpoint.js";
@@ -7,13 +7,13 @@ import { malformedEntry } from "../../journal/entry.js";
 import { keyNameOf } from "../../journal/keys.js";
 import { parseVerifierKey, type Verifier } from "../../journal/note.js";
 import type { Store } from "../../journal/store.js";
-import { decodeBundle } from "../../policy/bundle.js";
-import { PolicySet } from "../../policy/policy-set.js";
+import type { PolicySet } from "../../policy/policy-set.js";
 import { AuditError, forged } from "../errors.js";
 import { checkDecision, checkRecovery, isInvalidRequest } from "./decisions.js";
 import { EvidenceCheck, type Withdrawal } from "./evidence.js";
 import { readStrictly } from "./form.js";
 import { SecondLook } from "./observations.js";
+import { loadPolicies } from "./policies.js";
 import { Trees } from "./trees.js";
 
 /** What replay established by itself, and what it had to believe. */
@@ -53,7 +53,7 @@ export class Replayer {
   readonly #watch: Watcher;
   readonly #counts = { decisions: 0, invalid_requests: 0, recoveries: 0 };
   readonly #believed = new Map<string, number>();
-  #at: { state: State; policies: PolicySet; bundle: string; pins: number } | undefined;
+  #at: { state: State; policies: PolicySet } | undefined;
   #last: GateEntry | undefined;
 
   constructor(store: Store, verifier: Verifier, sources: readonly string[], watch: Watcher) {
@@ -108,7 +108,7 @@ export class Replayer {
       throw new AuditError("newer-journal", message, { seq: entry.seq });
     }
     if (entry.evidence) await this.#evidence.check(entry);
-    this.#at ??= { state: this.#open(entry), ...(await this.#load(entry.policies, entry)), pins: 0 };
+    this.#at ??= await this.#open(entry);
     const at = this.#at;
     const { state } = at;
     if (entry.policies !== state.policies)
@@ -130,16 +130,23 @@ export class Replayer {
     }
 
     fold(state, entry);
-    if (state.policies !== at.bundle) Object.assign(at, await this.#load(state.policies, entry));
-    const pin = state.pins[at.pins];
-    if (pin) {
-      at.pins += 1;
+    if (entry.seq > 0 && state.policyHistory.at(-1)?.seq === entry.seq) {
+      at.policies = await loadPolicies(entry, state, this.#evidence);
+    }
+    const pin = state.pins.at(-1);
+    if (pin?.seq === entry.seq) {
       await this.#trees.pin(entry, pin, await this.#evidence.find(pin.specifier_hash, entry.seq));
+      if (this.#trees.current) await this.#secondLook.confirmCarried(entry, state, this.#trees.current);
     }
     this.#watch(entry, state);
   }
 
-  #open(entry: GateEntry): State {
+  async #open(entry: GateEntry): Promise<{ state: State; policies: PolicySet }> {
+    const state = this.#openingState(entry);
+    return { state, policies: await loadPolicies(entry, state, this.#evidence) };
+  }
+
+  #openingState(entry: GateEntry): State {
     try {
       const state = openingState(entry);
       if (keyNameOf(state.name) !== this.#verifier.name) throw new Error("It names another engagement than its key.");
@@ -148,16 +155,6 @@ export class Replayer {
       return state;
     } catch (error) {
       throw malformedEntry(0, `it opens no engagement (${messageOf(error)})`);
-    }
-  }
-
-  async #load(bundle: string, entry: GateEntry): Promise<{ bundle: string; policies: PolicySet }> {
-    const stored = await this.#evidence.require(bundle, entry.seq);
-    try {
-      return { bundle, policies: PolicySet.load(decodeBundle(stored)) };
-    } catch (error) {
-      if (!(error instanceof FindgateError)) throw error;
-      throw forged("evidence-unusable", entry, `pins policies that do not load (${error.message})`);
     }
   }
 }
