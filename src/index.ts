@@ -3,7 +3,7 @@ import type { ReplayOptions, ReplayVerification } from "./audit/replay/replay.js
 import type { InitOptions, Opened } from "./gate/init.js";
 import type { OpenOptions } from "./gate/open.js";
 import type { Engagement } from "./library.js";
-import type { HuntOptions, HuntSummary } from "./pipeline/hunt/hunt.js";
+import type { HuntOptions, HuntSummary } from "./pipeline/hunt/api.js";
 
 export {
   type ChainVerification,
@@ -20,7 +20,7 @@ export type { FindingDetail } from "./gate/detail.js";
 export type { FindingFilter, FindingSummary } from "./gate/listing.js";
 export type { Entry } from "./journal/entry.js";
 export type { Diff } from "./pipeline/diff.js";
-export type { HuntEvent } from "./pipeline/hunt/context.js";
+export type { HuntEvent } from "./pipeline/hunt/api.js";
 export type { ImportSummary, ScanInput } from "./pipeline/import.js";
 export type { Status } from "./pipeline/status.js";
 export type { Report } from "./report/report.js";

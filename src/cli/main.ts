@@ -1,42 +1,15 @@
-import { Command, CommanderError, Option } from "commander";
+import { CommanderError } from "commander";
 import { errnoOf, FindgateError, messageOf } from "../errors.js";
-import { printableLines } from "../text.js";
-import { VERSION } from "../version.js";
 import { EXIT, type ExitStatus } from "./exit.js";
 import { Output } from "./output.js";
-import { Menu } from "./usage/menu.js";
-import { SECTIONS } from "./usage/sections.js";
-
-const FOOTER = `
-Example:
-  findgate init acme --source ../acme
-  findgate import scan.sarif
-  findgate report --out handoff
-  findgate verify --seed handoff/engagement-seed.json
-
-Exit status: 0 done, 1 a check failed or the journal is damaged, 2 wrong call or unusable input, 3 denied.`;
+import { buildProgram } from "./usage/program.js";
 
 export async function main(argv: readonly string[]): Promise<ExitStatus> {
   let status: ExitStatus = EXIT.done;
   const output = new Output();
-  const program = new Command("findgate")
-    .description("Keeps the record of a security audit: a default-deny gate, a signed journal and a signed handoff.")
-    .version(VERSION)
-    .option("--workspace <dir>", "the folder with policies/, keys/ and journal/", ".")
-    .option("--engagement <name>", "which engagement (default: the only one)")
-    .addOption(new Option("--store <url>", "keep the journal in this PostgreSQL database").env("FINDGATE_STORE"))
-    .option("--json", "write results as JSON")
-    .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text, write) => write(printableLines(text)) })
-    .showHelpAfterError("Add --help to see how it is used.")
-    .addHelpText("after", FOOTER)
-    .exitOverride();
-
-  const menu = new Menu(program, output, (result) => {
+  const program = buildProgram(output, (result) => {
     status = result;
   });
-  for (const declare of SECTIONS) declare(menu);
-
   try {
     await program.parseAsync(argv, { from: "user" });
     return status;
