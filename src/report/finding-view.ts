@@ -22,7 +22,7 @@ export function rowOf(finding: SeedFinding, { history }: Sources): Row {
   const flags: [Flag, boolean | undefined][] = [
     ["withheld", withheld],
     ["unreviewed", !withheld && !reviewed],
-    ["waiting", !withheld && isWaiting(finding)],
+    ["waiting", finding.waiting !== null],
     ["denied", history.timelines.get(id)?.some(({ outcome }) => outcome === "denied")],
   ];
   return {
@@ -74,13 +74,10 @@ function describeGround(ground: Ground): string {
   return `Rebutted by ${ground.principal}, with ${proof}: ${reason}`;
 }
 
-function isWaiting({ advocacy, reviews }: SeedFinding): boolean {
-  return advocacy?.verdict === "uncertain" && !reviews.some(({ seq }) => seq > advocacy.seq);
-}
-
 function cautionsOf(finding: SeedFinding): string[] {
-  const { marks, in_scope, verdict } = finding;
+  const { marks, waiting, in_scope, verdict } = finding;
   const cautions = marks.map(({ message }) => message);
+  if (waiting) cautions.unshift(`Waiting for a person. ${waiting.message}`);
   if (!in_scope && pinnedPlaceOf(finding)) cautions.push("It lies outside the scope of the threat model.");
   if (verdict === "fixed") cautions.push("A patch was proved to fix it. The pinned tree still has the fault.");
   return cautions;

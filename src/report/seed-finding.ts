@@ -1,4 +1,5 @@
 // A finding as a seed holds it. Replay rebuilds old seeds from this file, so each field is picked by name.
+import { type Waiting, waitingOf } from "../engagement/attention.js";
 import { type Evidence, type Finding, type Mark, marksOf } from "../engagement/finding.js";
 import type { Advocacy, Fix, Review, Stamp, Verification } from "../engagement/judgements.js";
 import type { Run } from "../engagement/runs.js";
@@ -17,6 +18,8 @@ export interface SeedFinding extends FindingSummary {
   readonly in_scope: boolean;
   /** An advocate, a reproducer or a person has judged it, and that judgement still stands. */
   readonly reviewed: boolean;
+  /** Why a person should look at it. */
+  readonly waiting: Waiting | null;
   readonly evidence: readonly Evidence[];
   readonly taint_chains: readonly Pick<RecordedChain, "id" | "weakness" | "hops">[];
   readonly advocacy: Advocacy | null;
@@ -75,6 +78,7 @@ export function seedFinding(
     marks: marksOf(finding),
     in_scope: finding.inScope,
     reviewed: isReviewed(standing),
+    waiting: waitingOf(state, finding, state.time),
     evidence: [...finding.evidence],
     taint_chains: taintChains.map(({ id, weakness, hops }) => ({ id, weakness, hops })),
     advocacy: advocacy && advocacyOf(advocacy),

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { readPayload } from "../../src/journal/dsse.js";
 import { writeReport } from "../../src/report/report.js";
@@ -15,8 +15,8 @@ export async function reportOn({ gate }, options) {
 }
 
 /** F-1 is untouched, F-2 dismissed, F-3 doubted after a denied rebuttal, and F-4 confirmed by a person. */
-export async function workedEngagement(options) {
-  const engagement = await newEngagement(undefined, options);
+export async function workedEngagement() {
+  const engagement = await newEngagement();
   const { as } = engagement;
   const stored = [
     ["Untouched", "low"],
@@ -35,6 +35,13 @@ export async function workedEngagement(options) {
   });
   await as("operator").reviewFinding({ finding: "F-4", outcome: "confirmed", reason: "I ran it." });
   return engagement;
+}
+
+/** Adds the rule "extra" to the policies in force, naming the invariant that it breaks, if any. */
+export function addRule({ workspace, run }, rule, invariant) {
+  writeFileSync(join(workspace, "policies/extra.cedar"), `@id("extra") ${rule}`);
+  const { status, stderr } = run(["policy", "apply", ...(invariant ? ["--break-invariant", invariant] : [])]);
+  if (status !== 0) throw new Error(stderr);
 }
 
 export const HOSTILE = [

@@ -5,16 +5,9 @@ import { verifyChain, verifySeed } from "../../src/audit/verify-chain.js";
 import { fold, openingState } from "../../src/gate/fold.js";
 import { writeReport } from "../../src/report/report.js";
 import { seedContents, seedPayload } from "../../src/report/seed.js";
-import { aFinding, newEngagement, REPOSITORY } from "../support/engagement.js";
+import { aFinding, newEngagement } from "../support/engagement.js";
 import { scratch } from "../support/scratch.js";
-import { reportOn, workedEngagement } from "./handoff.js";
-
-/** The default policies, with a rule added. */
-function withRule(rule) {
-  const names = readdirSync(join(REPOSITORY, "policies"));
-  const files = names.map((name) => [`policies/${name}`, readFileSync(join(REPOSITORY, "policies", name))]);
-  return { workspaceFiles: { ...Object.fromEntries(files), "policies/extra.cedar": `@id("extra") ${rule}` } };
-}
+import { addRule, reportOn, workedEngagement } from "./handoff.js";
 
 const idsOf = (findings) => findings.map(({ id }) => id);
 
@@ -101,9 +94,14 @@ test("a review that has expired withholds nothing", async () => {
   });
 });
 
-test("a finding that a policy alone withholds is listed as that", async () => {
+test("a finding that a policy alone withholds is listed as that, with the invariant that this breaks", async () => {
   const rule = 'forbid (principal, action == Action::"emit_to_seed", resource) when { resource.severity == "low" };';
-  const { predicate, markdown } = await reportOn(await workedEngagement(withRule(rule)));
+  const worked = await workedEngagement();
+  addRule(worked, rule, "nothing-withheld-without-cause");
+  const { predicate, markdown } = await reportOn(worked);
+  expect(markdown).toContain(
+    "The policies in force since entry 9 break the invariant nothing-withheld-without-cause: Nothing",
+  );
   expect(predicate.withheld[0]).toMatchObject({ id: "F-1", reasons: ["extra"], grounds: [] });
   expect(predicate.limits).toContainEqual(
     expect.objectContaining({ code: "withheld-without-proof", findings: ["F-1"] }),
@@ -113,8 +111,11 @@ test("a finding that a policy alone withholds is listed as that", async () => {
 
 test("a policy error aborts the report, leaves the last one alone, and is journaled", async () => {
   const overflow = 'resource.severity == "low" && 9223372036854775807 + 1 > 0';
-  const worked = await workedEngagement(
-    withRule(`forbid (principal, action == Action::"emit_to_seed", resource) when { ${overflow} };`),
+  const worked = await workedEngagement();
+  addRule(
+    worked,
+    `forbid (principal, action == Action::"emit_to_seed", resource) when { ${overflow} };`,
+    "nothing-withheld-without-cause",
   );
   const out = scratch({ "report.md": "the last report" });
   await expect(writeReport(worked.gate, { out })).rejects.toMatchObject({
