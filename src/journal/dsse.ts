@@ -14,13 +14,22 @@ const MAX_SIGNATURES = 16;
 
 /** PAE(type, body) = "DSSEv1" SP LEN(type) SP type SP LEN(body) SP body */
 export function preAuthenticationEncoding(payloadType: string, payload: Uint8Array): Uint8Array {
-  return concat([toUtf8(`DSSEv1 ${toUtf8(payloadType).length} ${payloadType} ${payload.length} `), payload]);
+  return concat([preAuthenticationHeader(payloadType, payload.length), payload]);
+}
+
+/** All of the encoding that comes before the body. */
+export function preAuthenticationHeader(payloadType: string, length: number): Uint8Array {
+  return toUtf8(`DSSEv1 ${toUtf8(payloadType).length} ${payloadType} ${length} `);
+}
+
+export function signEncoding(signer: Signing, encoding: Uint8Array): Envelope["signatures"] {
+  const { name, id } = signer.verifier;
+  return [{ keyid: `${name}+${id}`, sig: toBase64(signer.sign(encoding)) }];
 }
 
 export function signEnvelope(signer: Signing, payloadType: string, payload: Uint8Array): Envelope {
-  const { name, id } = signer.verifier;
-  const sig = toBase64(signer.sign(preAuthenticationEncoding(payloadType, payload)));
-  return { payloadType, payload: toBase64(payload), signatures: [{ keyid: `${name}+${id}`, sig }] };
+  const signatures = signEncoding(signer, preAuthenticationEncoding(payloadType, payload));
+  return { payloadType, payload: toBase64(payload), signatures };
 }
 
 /** The payload, if `verifier` signed it as `payloadType`. */

@@ -3,6 +3,9 @@
 import fs from "node:fs";
 import { dirname, resolve } from "node:path";
 
+/** A large commit is never copied whole. */
+const PARTS_AT_ONCE = 1024;
+
 function flush(sync: typeof fs.fdatasync, fd: number): Promise<void> {
   return new Promise((done, fail) => sync(fd, (error) => (error ? fail(error) : done())));
 }
@@ -15,10 +18,21 @@ async function withFile(fd: number, work: (fd: number) => Promise<void>): Promis
   }
 }
 
-/** Writes `bytes` at `offset`, cuts off what is left of the file's `oldLength`, and syncs. */
-export async function writeEnd(fd: number, bytes: Uint8Array, offset = 0, oldLength = offset): Promise<void> {
-  for (let done = 0; done < bytes.length; ) done += fs.writeSync(fd, bytes, done, bytes.length - done, offset + done);
-  if (oldLength > offset + bytes.length) fs.ftruncateSync(fd, offset + bytes.length);
+/** Writes `parts` at `offset`, cuts off what is left of the file's `oldLength`, and syncs. */
+export async function writeEnd(
+  fd: number,
+  parts: readonly Uint8Array[],
+  offset = 0,
+  oldLength = offset,
+): Promise<void> {
+  let end = offset;
+  for (let first = 0; first < parts.length; first += PARTS_AT_ONCE) {
+    const some = parts.slice(first, first + PARTS_AT_ONCE);
+    const bytes = some.length === 1 ? (some[0] as Uint8Array) : Buffer.concat(some);
+    for (let done = 0; done < bytes.length; ) done += fs.writeSync(fd, bytes, done, bytes.length - done, end + done);
+    end += bytes.length;
+  }
+  if (oldLength > end) fs.ftruncateSync(fd, end);
   await flush(fs.fdatasync, fd);
 }
 
@@ -26,14 +40,14 @@ export async function writeEnd(fd: number, bytes: Uint8Array, offset = 0, oldLen
 export async function writeFile(path: string, bytes: Uint8Array): Promise<void> {
   // Never through a link that somebody left under this name.
   const { O_WRONLY, O_CREAT, O_TRUNC, O_NOFOLLOW } = fs.constants;
-  await withFile(fs.openSync(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW), (fd) => writeEnd(fd, bytes));
+  await withFile(fs.openSync(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW), (fd) => writeEnd(fd, [bytes]));
 }
 
 /** Writes and syncs a new file, or fails with EEXIST. Its name is durable after `syncFolder`. */
-export async function createFile(path: string, bytes: Uint8Array, mode = 0o666): Promise<void> {
+export async function createFile(path: string, parts: readonly Uint8Array[], mode = 0o666): Promise<void> {
   const fd = fs.openSync(path, "wx", mode);
   try {
-    await withFile(fd, () => writeEnd(fd, bytes));
+    await withFile(fd, () => writeEnd(fd, parts));
   } catch (error) {
     fs.rmSync(path, { force: true });
     throw error;

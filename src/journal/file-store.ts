@@ -38,9 +38,9 @@ export class FileStore implements Store {
       await makeFolder(parent);
       try {
         fs.mkdirSync(join(draft, EVIDENCE), { recursive: true });
-        for (const [hash, bytes] of evidence) await createFile(join(draft, EVIDENCE, hash), bytes);
-        await createFile(join(draft, ENTRIES), Buffer.concat(lines));
-        await createFile(join(draft, CHECKPOINT), Buffer.from(checkpoint));
+        for (const [hash, bytes] of evidence) await createFile(join(draft, EVIDENCE, hash), [bytes]);
+        await createFile(join(draft, ENTRIES), lines);
+        await createFile(join(draft, CHECKPOINT), [Buffer.from(checkpoint)]);
         await syncFolder(join(draft, EVIDENCE));
         await syncFolder(draft);
         fs.renameSync(draft, this.folder);
@@ -162,7 +162,7 @@ export class FileStore implements Store {
     try {
       if (evidence.size > 0) await this.#storeEvidence(evidence, staging);
       // A tail is written over and only then cut, so that no crash can hide that there was one.
-      await writeEnd(fd, Buffer.concat(lines), at.offset, oldLength);
+      await writeEnd(fd, lines, at.offset, oldLength);
       await writeFile(staging, Buffer.from(checkpoint));
     } catch (error) {
       // Nothing is committed yet, so a full disk need not leave a journal that fails to verify.

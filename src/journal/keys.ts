@@ -55,7 +55,7 @@ export async function writeKeyFiles(workspace: string, engagement: string, signe
   const written: string[] = [];
   for (const { path, text, mode } of files) {
     try {
-      await createFile(path, Buffer.from(text), mode);
+      await createFile(path, [Buffer.from(text)], mode);
       written.push(path);
       await syncFolder(folder);
     } catch (cause) {

@@ -80,6 +80,11 @@ export function testStoreContract(newPlace, register = test) {
     }
   });
 
+  scenario("a commit may have thousands of entries", async ({ journal, check }) => {
+    await write(journal, ...Array.from({ length: 2_500 }, (_, index) => `F-${index}`));
+    expect((await check()).size).toBe(2_501);
+  });
+
   scenario("evidence is stored with its commit, more than once if need be, and can be removed", async (given) => {
     const bytes = Uint8Array.from({ length: 256 }, (_, byte) => byte);
     const attach = (transaction) => [transaction.attach(bytes), transaction.append(draft("a"))];
