@@ -5,8 +5,12 @@ import type { Answer } from "../gate/answer.js";
 import type { FindingDetail } from "../gate/detail.js";
 import type { FindingFilter, FindingSummary } from "../gate/listing.js";
 import type { Entry } from "../journal/entry.js";
+import type { Diff, Point } from "../pipeline/diff.js";
+import { type ImportSummary, importScans, type ScanInput } from "../pipeline/import.js";
+import type { Status } from "../pipeline/status.js";
 import { writeTogether } from "../report/folder.js";
 import type { Report } from "../report/report.js";
+import { decodeText } from "../text.js";
 import { Connection, type ConnectOptions, identityOf } from "./connection.js";
 import { ClientError } from "./errors.js";
 import { follow } from "./follow.js";
@@ -68,6 +72,32 @@ class RemoteEngagement {
 
   async show(finding: string): Promise<FindingDetail> {
     return resultOf(await this.#actor.showFinding({ finding }));
+  }
+
+  async status(): Promise<Status> {
+    await this.#outbox.settled();
+    return this.#connection.json("v1/status");
+  }
+
+  /** What happened to the findings between two points. By default, from just before the latest repin until now. */
+  async diff(from?: Point, to?: Point): Promise<Diff> {
+    const points = Object.entries({ from, to }).filter(([, point]) => point !== undefined);
+    const query = new URLSearchParams(points.map(([name, point]): [string, string] => [name, String(point)]));
+    await this.#outbox.settled();
+    return this.#connection.json(`v1/diff?${query}`);
+  }
+
+  /** Puts SARIF logs through the gate. Each travels in one request, so the server's limit on a body applies. */
+  async importScans(scans: readonly ScanInput[], options: { readonly as?: string } = {}): Promise<ImportSummary> {
+    const asText = ({ sarif, ...scan }: ScanInput): ScanInput => ({
+      ...scan,
+      async sarif() {
+        const log = typeof sarif === "function" ? await sarif() : sarif;
+        if (typeof log === "string") return log;
+        return log instanceof Uint8Array ? decodeText(log).text : JSON.stringify(log);
+      },
+    });
+    return importScans(this.as(options.as), scans.map(asText));
   }
 
   /** Has the server sign the handoff, which takes the role `reporter`, and writes its files into the folder `out`. */
