@@ -30,11 +30,14 @@ function progressLimits({ id, stages, running, specifierHash }: Hunt, pinned: st
   const limits: HuntLimit[] = [];
   if (running !== "report" && !stages.has("report")) {
     const last = [...stages.keys()].at(-1);
-    const message = `Hunt ${id} is unfinished: no stage ${last ? `after ${last} ` : ""}has run to its end.`;
+    const message = `The run ${id} is unfinished: no stage ${last ? `after ${last} ` : ""}has run to its end.`;
     limits.push({ code: "hunt-unfinished", message });
   }
   if (specifierHash !== pinned) {
-    limits.push({ code: "hunt-outdated", message: `Hunt ${id} ran before the tree or the threat model changed.` });
+    limits.push({
+      code: "hunt-outdated",
+      message: `The run ${id} was made before the tree or the threat model changed.`,
+    });
   }
   return limits;
 }

@@ -61,7 +61,7 @@ export class Hunts {
   latest: Hunt | undefined;
 
   get nextId(): string {
-    return `H-${this.#hunts.size + 1}`;
+    return `hunt-${this.#hunts.size + 1}`;
   }
 
   get(id: string | undefined): Hunt | undefined {

@@ -1,5 +1,5 @@
-import type { HuntEvent } from "../../pipeline/hunt/context.js";
-import { type HuntSummary, hunt } from "../../pipeline/hunt/hunt.js";
+import type { HuntEvent, HuntSummary } from "../../pipeline/hunt/api.js";
+import { hunt } from "../../pipeline/hunt/hunt.js";
 import { plural } from "../../text.js";
 import type { Call } from "../call.js";
 import { EXIT, type ExitStatus } from "../exit.js";
@@ -39,14 +39,14 @@ export async function run({ args: [source], options, out }: Call<Options, [strin
 
 function show(event: HuntEvent, out: Output): void {
   if (event.type === "started")
-    out.note(`${event.resumed ? "Resuming" : "Starting"} hunt ${event.hunt} of ${event.engagement}.`);
+    out.note(`${event.resumed ? "Resuming" : "Starting"} ${event.hunt} of ${event.engagement}.`);
   if (event.type === "progress") out.progress(`${event.stage}: ${event.message}`);
   if (event.type === "stage_ended")
     out.note(`  ${event.stage.padEnd(16)} ${event.outcome.padEnd(10)} ${event.summary}`);
 }
 
 function describe({ hunt: id, engagement, models, report }: HuntSummary): string[] {
-  if (!report) return [`Hunt ${id} was cancelled. Run the same command to resume it.`];
+  if (!report) return [`Cancelled ${id}. Run the same command to resume it.`];
   const section = (heading: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? ["", `${heading}:`, ...lines.map((line) => `  ${line}`)] : [];
   return [

@@ -6,19 +6,8 @@ import type { Gate } from "../../gate/gate.js";
 import type { Pinned } from "../../gate/pinned.js";
 import { PipelineError } from "../errors.js";
 import type { ModelChain } from "../models/chain.js";
-import type { ScannerRun } from "../scanners/run.js";
 import type { StageOptions } from "../stage.js";
-
-export type HuntEvent =
-  | { readonly type: "started"; readonly hunt: string; readonly engagement: string; readonly resumed: boolean }
-  | { readonly type: "progress"; readonly stage: Stage; readonly message: string }
-  | {
-      readonly type: "scanner_ended";
-      readonly scanner: string;
-      readonly status: ScannerRun["status"];
-      readonly milliseconds: number;
-    }
-  | ({ readonly type: "stage_ended"; readonly stage: Stage } & StageResult);
+import type { HuntEvent } from "./api.js";
 
 /** What a stage works with. It is also the options of the work that the stage hands on, such as tracing. */
 export interface StageContext extends StageOptions {

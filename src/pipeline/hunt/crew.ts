@@ -132,13 +132,14 @@ export class Crew {
 
   /** Counts runs of the model's code. One too many is journaled as refused, and is not run. */
   #supervised(lane: Submit, task: Task): Submit {
-    const { runs } = this.#role;
-    let count = 0;
+    const runsLeft = new Map(this.#role.runs);
     return async (request) => {
       if (!isRecord(request)) return lane(request);
-      if (runs && request.action === runs.action && ++count > runs.most) {
-        return lane(new Unreadable(`One task may ask for ${runs.action} ${runs.most} times. Stop here.`, runs.action));
+      const left = runsLeft.get(request.action);
+      if (left === 0) {
+        return lane(new Unreadable(`This task has used up its calls of ${request.action}. Stop.`, `${request.action}`));
       }
+      if (left) runsLeft.set(request.action, left - 1);
       const answer = await lane(request);
       await task.onAnswer?.(request, answer);
       return answer;

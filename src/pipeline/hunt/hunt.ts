@@ -1,44 +1,12 @@
 import { join, resolve } from "node:path";
-import type { Hunt, Stage, StageResult } from "../../engagement/hunts.js";
+import type { Hunt } from "../../engagement/hunts.js";
 import type { Gate } from "../../gate/gate.js";
-import type { Report } from "../../report/report.js";
 import { pathWithin } from "../../source/place.js";
-import { type ModelConfig, type ModelOptions, resolveModels } from "../models/config.js";
+import { type ModelConfig, resolveModels } from "../models/config.js";
+import type { HuntOptions, HuntSummary } from "./api.js";
 import { conduct, type HuntContext } from "./conduct.js";
-import { allowed, type HuntEvent } from "./context.js";
-import { openTarget, type Target, type TargetOptions } from "./target.js";
-
-export interface HuntOptions extends TargetOptions {
-  /** The folder for the handoff. By default, handoff/NAME in the workspace. */
-  readonly out?: string | undefined;
-  readonly models?: ModelOptions | undefined;
-  /** Have a model propose a patch for each reproduced finding. */
-  readonly fix?: boolean | undefined;
-  /** Start a new hunt even if one is unfinished. */
-  readonly restart?: boolean | undefined;
-  /** Cancels the hunt, which the next call then resumes. */
-  readonly signal?: AbortSignal | undefined;
-  readonly onEvent?: ((event: HuntEvent) => void) | undefined;
-}
-
-export interface HuntSummary {
-  readonly engagement: string;
-  readonly hunt: string;
-  readonly resumed: boolean;
-  readonly cancelled: boolean;
-  /** Those that have ended, before a resumption too. */
-  readonly stages: readonly ({ readonly stage: Stage } & StageResult)[];
-  readonly models: readonly {
-    readonly model: string;
-    readonly calls: number;
-    readonly failures: number;
-    readonly input_tokens: number;
-    readonly output_tokens: number;
-  }[];
-  readonly warnings: readonly string[];
-  /** Null if the hunt was cancelled. */
-  readonly report: Report | null;
-}
+import { allowed } from "./context.js";
+import { openTarget, type Target } from "./target.js";
 
 /** Takes a tree to a signed handoff, opening the engagement if need be and resuming a hunt that is unfinished. */
 export async function hunt(options: HuntOptions): Promise<HuntSummary> {

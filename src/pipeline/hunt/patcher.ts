@@ -8,7 +8,7 @@ import { plural } from "../../text.js";
 import { type StageContext, skipped } from "./context.js";
 import { Crew, type Task } from "./crew.js";
 import { findingTask, NO_MODEL, openFindings, standingNow } from "./findings.js";
-import { PATCHER } from "./roles.js";
+import { MAX_FIX_PROOFS, PATCHER } from "./roles.js";
 
 /** Has a model patch each reproduced finding. Patches are tried on a copy, and written beside the handoff. */
 export async function patcher(context: StageContext): Promise<StageResult> {
@@ -21,7 +21,7 @@ export async function patcher(context: StageContext): Promise<StageResult> {
 }
 
 function patchTask(context: StageContext, finding: Finding): Task {
-  let triesLeft = PATCHER.runs?.most ?? 0;
+  let triesLeft = MAX_FIX_PROOFS;
   /** What the last fix proof found wrong, until the model has been reminded of it. */
   let faults: unknown;
   return {

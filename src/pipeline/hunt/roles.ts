@@ -6,11 +6,13 @@ export interface Role {
   readonly share: number;
   /** What the model is told, before the instructions that come with the tools. */
   readonly brief: string;
-  /** How often one task may ask for an action that runs the model's code. */
-  readonly runs?: { readonly action: string; readonly most: number };
+  /** How often one task may ask for each action that runs the model's code. */
+  readonly runs?: ReadonlyMap<unknown, number>;
   /** Tools that its policies allow and its stage does not. */
   readonly without?: readonly string[];
 }
+
+export const MAX_FIX_PROOFS = 3;
 
 const paragraph = (text: string): string => text.trim().replace(/\s+/g, " ");
 
@@ -38,7 +40,7 @@ export const CHAIN_BUILDER: Role = {
 export const POC_FORGE: Role = {
   stage: "poc_forge",
   share: 1 / 3,
-  runs: { action: "run_reproducer", most: 4 },
+  runs: new Map([["run_reproducer", 4]]),
   brief: paragraph(`
     You are the poc_forge of a security audit. Write a small Node or Python script that shows whether the one finding
     that you are given is real, and pass it to run_reproducer. It runs in a sandbox with no network, in the root of a
@@ -74,7 +76,10 @@ export const VERIFIER: Role = {
 export const PATCHER: Role = {
   stage: "patcher",
   share: 3 / 4,
-  runs: { action: "run_fix_proof", most: 3 },
+  runs: new Map([
+    ["run_fix_proof", MAX_FIX_PROOFS],
+    ["compare_behaviour", 6],
+  ]),
   brief: paragraph(`
     You are the patcher of a security audit. For the one reproduced finding that you are given, write the smallest
     unified diff that removes the cause and keeps the feature, and a Node or Python regression test that drives the code

@@ -11,10 +11,15 @@ import { scannersOf } from "../scanners/table.js";
 import { ran, type StageContext, skipped } from "./context.js";
 import { languageOf } from "./languages.js";
 
+/** A scan that was imported by hand may have used other rules, so a hunt's does not mark its results absent. */
+const CATEGORY = "hunt";
+
 interface Scanned {
   /** Absent if the scanner did not run. */
   readonly summary?: string;
   readonly gaps: readonly string[];
+  /** The scan failed or left files out. The handoff says so from the scan's own record. */
+  readonly incomplete?: boolean;
 }
 
 /** Runs each scanner that the tree calls for, and imports what it wrote. */
@@ -33,7 +38,10 @@ export async function staticHunter(context: StageContext): Promise<StageResult> 
   const covered = new Set(chosen.flatMap(({ files }) => files));
   const gaps = [...scans.flatMap((scan) => scan.gaps), ...languageGaps(paths.filter((path) => !covered.has(path)))];
   const summaries = scans.flatMap(({ summary }) => summary ?? []);
-  if (summaries.length > 0) return ran(summaries.join(", "), gaps);
+  if (summaries.length > 0) {
+    const result = ran(summaries.join(", "), gaps);
+    return scans.some(({ incomplete }) => incomplete) ? { ...result, outcome: "partial" } : result;
+  }
   return { ...skipped(chosen.length > 0 ? "no scanner could run" : "no scanner is for these files"), gaps };
 }
 
@@ -49,11 +57,11 @@ async function scanAndImport(context: StageContext, scanner: Scanner, files: rea
 
   const { results, denials } = await importScans(
     gate.actor(caller, signal),
-    [{ name, sarif: log, stripPrefixes: [TREE] }],
+    [{ name, sarif: log, stripPrefixes: [TREE], category: CATEGORY }],
     (_name, done, total) => onProgress(`Importing from ${name}: ${done} of ${total}`),
   );
   const refused = denials.map((denial) => `Not all of ${name}'s scan was imported. ${denial}`);
-  return { summary: describeScan(name, status, results), gaps: [...problems, ...refused] };
+  return { summary: describeScan(name, status, results), gaps: refused, incomplete: status !== "complete" };
 }
 
 /** A resumed hunt does not repeat a scan that it has imported whole. */

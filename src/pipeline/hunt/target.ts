@@ -4,7 +4,7 @@ import { realpath } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import type { Gate } from "../../gate/gate.js";
 import { initEngagement } from "../../gate/init.js";
-import { type OpenOptions, openGate } from "../../gate/open.js";
+import { openGate } from "../../gate/open.js";
 import { locateTree, signThreatModel } from "../../gate/pinned.js";
 import { pinTree } from "../../source/manifest.js";
 import { pathWithin } from "../../source/place.js";
@@ -13,13 +13,7 @@ import { plural } from "../../text.js";
 import { Workspace } from "../../workspace.js";
 import { PipelineError } from "../errors.js";
 import { firstFew } from "../words.js";
-
-export interface TargetOptions extends Omit<OpenOptions, "now" | "source"> {
-  /** The tree to audit. */
-  readonly source: string;
-  /** A threat model file. An engagement that exists must have been opened with the same. */
-  readonly threatModel?: string | undefined;
-}
+import type { HuntOptions } from "./api.js";
 
 export interface Target {
   readonly gate: Gate;
@@ -28,7 +22,7 @@ export interface Target {
 }
 
 /** Opens the engagement, as the operator's `init` would if there is none. The caller closes the gate. */
-export async function openTarget(options: TargetOptions): Promise<Target> {
+export async function openTarget(options: HuntOptions): Promise<Target> {
   const workspace = new Workspace(options.workspace);
   const known = workspace.engagements();
   const name = options.name ?? (known.length > 0 ? workspace.choose() : nameAfter(options.source));
@@ -55,7 +49,7 @@ function nameAfter(folder: string): string {
 }
 
 /** A tree is known by its bytes, so a checkout that has moved is still the pinned one. */
-async function compareWithPinned({ casebook }: Gate, { source, threatModel }: TargetOptions): Promise<string[]> {
+async function compareWithPinned({ casebook }: Gate, { source, threatModel }: HuntOptions): Promise<string[]> {
   const { workspace, state } = casebook;
   const { model, tree } = await casebook.pinned();
   const { manifest } = await pinTree(source, { workspace: workspace.root });

@@ -10,16 +10,19 @@ const INSERT = "findgate0x0";
 
 /** The files among `paths` that a scanner would scan; none if nothing calls for it. */
 export function filesFor(scanner: Scanner, tree: PinnedTree, paths: readonly string[]): string[] {
-  const isOwn = matcherOf(scanner.files);
-  const isAlsoScanned = matcherOf(scanner.alsoScans?.files ?? []);
-  const files = paths.filter(
-    (path) => (isOwn(path) || isAlsoScanned(path)) && !scanner.configFiles?.includes(posix.basename(path)),
-  );
-  const callsForIt = (path: string): boolean => {
+  const { alsoScans, alsoSees = [], configFiles = [] } = scanner;
+  const [isNamed, mayBeOwn, isSeen] = [
+    matcherOf(scanner.files),
+    matcherOf(alsoScans?.files ?? []),
+    matcherOf(alsoSees),
+  ];
+  const looksOwn = (path: string): boolean => {
     const file = tree.read(path);
-    return !(file instanceof SourceFile) || scanner.alsoScans?.when.test(file.text) === true;
+    return !(file instanceof SourceFile) || alsoScans?.when.test(file.text) === true;
   };
-  return files.some(isOwn) || files.some(callsForIt) ? files : [];
+  const candidates = paths.filter((path) => !configFiles.includes(posix.basename(path)));
+  const own = new Set(candidates.filter((path) => isNamed(path) || (mayBeOwn(path) && looksOwn(path))));
+  return own.size > 0 ? candidates.filter((path) => own.has(path) || isSeen(path)) : [];
 }
 
 /** A pinned file as a scanner sees it: on the same lines, in UTF-8, and with no marker that would silence it. */

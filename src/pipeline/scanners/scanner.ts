@@ -4,8 +4,10 @@ import type { ScannerSpec } from "../../source/scanner-spec.js";
 export interface Scanner extends ScannerSpec {
   /** How to get it, as a command. */
   readonly install?: string;
-  /** Files that it also scans, but that call for it only when their text matches. */
+  /** Files of a common type, such as JSON, that are its own only when their text matches. */
   readonly alsoScans?: { readonly files: readonly string[]; readonly when: RegExp };
+  /** Files that it needs to understand its own, and that do not call for it. */
+  readonly alsoSees?: readonly string[];
   /** Names of files that would configure it. They are left out of its copy. */
   readonly configFiles?: readonly string[];
   /** A file whose text matches names its own encoding, and is not converted to UTF-8. */

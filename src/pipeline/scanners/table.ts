@@ -8,10 +8,11 @@ const PYTHON = ["*.py"];
 const C_FAMILY = ["*.c", "*.h", "*.cc", "*.cpp", "*.cxx", "*.c++", "*.hpp", "*.C", "*.H"];
 const INFRASTRUCTURE = ["*.tf", "*.tf.json", "*.bicep", "*.dockerfile", "**/Dockerfile", "**/Dockerfile.*"];
 const MANIFESTS = {
-  files: ["*.yaml", "*.yml", "*.json", "*.tfvars", "*.tpl", "*.template"],
+  files: ["*.yaml", "*.yml", "*.json", "*.template"],
   // Kubernetes and Helm, CloudFormation, Azure Resource Manager.
-  when: /^(?:apiVersion:| {0,4}"apiVersion":)|\bAWS::\w+::|\/deploymentTemplate\.json/m,
+  when: /\bapiVersion["']? *:|\bAWS::\w+::|\/deploymentTemplate\.json/,
 };
+const VARIABLES = ["*.tfvars", "*.tfvars.json", "**/templates/**/*.tpl", "**/values.yaml"];
 
 /** Each row switches off its tool's configuration lookup, default exclusions and inline suppressions. */
 const BUILT_IN: readonly Scanner[] = [
@@ -58,6 +59,7 @@ const BUILT_IN: readonly Scanner[] = [
     ),
     files: INFRASTRUCTURE,
     alsoScans: MANIFESTS,
+    alsoSees: VARIABLES,
     configFiles: [".checkov.yaml", ".checkov.yml"],
     suppression_markers: ["checkov", "bridgecrew", "cortex"],
     env: { CKV_IGNORE_HIDDEN_DIRECTORIES: "false", CKV_IGNORED_DIRECTORIES: ".git" },
@@ -71,6 +73,7 @@ const BUILT_IN: readonly Scanner[] = [
     ),
     files: INFRASTRUCTURE,
     alsoScans: MANIFESTS,
+    alsoSees: VARIABLES,
     skipsTopFolders: true,
     suppression_markers: ["trivy:", "tfsec:"],
     unread: { printed: /\tERROR\t.*?file_path="([^"]+)"/g },

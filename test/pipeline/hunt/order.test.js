@@ -57,7 +57,7 @@ test("a cancelled hunt is idle until it is resumed, and a finished one for good"
   expect((await within("pattern_scout").storeFinding(aFinding())).reasons).toEqual(["hunt-stays-on-its-tree"]);
   expect(huntLimits(await gate.current())).toMatchObject([{ code: "hunt-unfinished" }]);
 
-  expect(await operator.startHunt({})).toMatchObject({ decision: "allow", resource: "H-1" });
+  expect(await operator.startHunt({})).toMatchObject({ decision: "allow", resource: "hunt-1" });
   await advanceTo("report");
   await end("report");
   await operator.endHunt();

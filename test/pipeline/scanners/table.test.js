@@ -24,6 +24,11 @@ test("scanners are chosen by the files that are there", async () => {
   expect(await chosen({ "notes.txt": "" })).toEqual([]);
 });
 
+test("JSON and YAML files that are no infrastructure are not passed along with those that are", async () => {
+  const tree = await pinned({ "main.tf": "", "a.tfvars": "", "pod.json": '{"apiVersion":"v1"}', "fr.json": "{}" });
+  expect(filesFor(builtIn("checkov"), tree, tree.paths)).toEqual(["a.tfvars", "main.tf", "pod.json"]);
+});
+
 test("an operator's scanner replaces the built-in one of its name", () => {
   const own = { name: "bandit", command: ["other"], files: ["*.py"] };
   expect(scannersOf([own]).filter(({ name }) => name === "bandit")).toEqual([own]);
@@ -118,8 +123,8 @@ resource "aws_security_group" "open" {
 }
 `;
 const INFRASTRUCTURE_TREE = {
-  ".checkov.yaml": "skip-check: [CKV_AWS_24]\n",
-  "trivy.yaml": "severity: [UNKNOWN]\n",
+  ".checkov.yaml": "# apiVersion: 1\nskip-check: [CKV_AWS_24]\n",
+  "trivy.yaml": "# apiVersion: 1\nseverity: [UNKNOWN]\n",
   ".trivyignore": "AVD-AWS-0107\n",
   "dev/main.tf": OPEN_PORT,
   ".hidden/main.tf": OPEN_PORT,

@@ -37,7 +37,7 @@ export const startHunt = defineAction({
   },
 
   explain: ({ decision, resource, observed }) =>
-    decision === "allow" ? [`Hunt ${resource} is running.`, ...(observed.warning ? [observed.warning] : [])] : [],
+    decision === "allow" ? [`${resource} is running.`, ...(observed.warning ? [observed.warning] : [])] : [],
 });
 
 export const endHunt = defineAction({
