@@ -23,12 +23,16 @@ export type {
   Actor,
   Answer,
   ConnectOptions,
+  Diff,
   Entry,
   FindingDetail,
   FindingFilter,
   FindingSummary,
   Identity,
+  ImportSummary,
   RemoteEngagement,
+  ScanInput,
+  Status,
 };
 
 /** Opens the engagement that a token is for. A wrong URL or token fails at once; later calls are tried again. */

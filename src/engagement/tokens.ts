@@ -22,7 +22,7 @@ export class Tokens {
   readonly #byHash = new Map<string, Token>();
 
   get nextId(): string {
-    return `K-${this.#byId.size + 1}`;
+    return `token-${this.#byId.size + 1}`;
   }
 
   get all(): Token[] {

@@ -9,6 +9,8 @@ import type { Origins } from "./origins.js";
 import { addRoutes, type RouteOptions } from "./routes.js";
 import type { Served } from "./served.js";
 
+const STATUS_BY_KIND = { input: 400, integrity: 500, fault: 503 } as const;
+
 export type Env = { Bindings: HttpBindings };
 
 export interface AppOptions extends RouteOptions {
@@ -38,7 +40,7 @@ export function createApp(options: AppOptions): Hono<Env> {
 
   app.notFound((c) => respondTo(new Refusal("not-found", "There is no such route. See /openapi.json."), c));
   app.onError((error, c) => {
-    if (!(error instanceof Refusal)) report(error);
+    if (!(error instanceof Refusal) && faultOf(error).error.kind !== "input") report(error);
     return respondTo(error, c);
   });
   return app;
@@ -51,6 +53,5 @@ async function areReadable(engagements: readonly Served[]): Promise<boolean> {
 
 function respondTo(error: unknown, c: Context): Response {
   if (error instanceof Refusal) return c.json(faultOf(error), REFUSAL_STATUS[error.code], error.headers);
-  const mayPass = error instanceof FindgateError && error.kind === "fault";
-  return c.json(faultOf(error), mayPass ? 503 : 500);
+  return c.json(faultOf(error), error instanceof FindgateError ? STATUS_BY_KIND[error.kind] : 500);
 }

@@ -4,6 +4,7 @@ import { allTools } from "../gate/tools.js";
 import { VERSION } from "../version.js";
 
 const STRING = { type: "string" };
+const OBJECT = { type: "object" };
 const STRINGS = { type: "array", items: STRING };
 const COUNT = { type: "integer", minimum: 0 };
 
@@ -22,7 +23,7 @@ const SCHEMAS = {
   ),
   Fault: record({ error: record({ kind: { enum: ["input", "integrity", "fault"] }, code: STRING, message: STRING }) }),
   Request: { ...record({ action: STRING }, { idempotency_key: STRING }), additionalProperties: true },
-  Tool: record({ name: STRING, description: STRING, input_schema: { type: "object" }, read_only: { type: "boolean" } }),
+  Tool: record({ name: STRING, description: STRING, input_schema: OBJECT, read_only: { type: "boolean" } }),
   Report: record({
     engagement: STRING,
     findings: COUNT,
@@ -44,7 +45,7 @@ const SCHEMAS = {
 
 const FAULTS = {
   401: "The token is missing, unknown, expired or revoked. Nothing is journaled.",
-  403: "The Host or Origin is not allowed, or the gate denied a receipt, the stream or the report.",
+  403: "The Host or Origin is not allowed, or the gate denied what a route without an Answer needs.",
   413: "The body is too large. Nothing is journaled.",
   429: "The principal is over its rate: wait for Retry-After. Nothing is journaled.",
   503: "The server is draining or its store is away. Send the request again with the same idempotency key.",
@@ -87,6 +88,12 @@ const PATHS = {
     ),
   },
   "/v1/report": { post: operation("report", "Sign the handoff, and get its four files.", json(ref("Report"))) },
+  "/v1/status": { get: operation("status", "Where the engagement stands, as `findgate status` says.", json(OBJECT)) },
+  "/v1/diff": {
+    get: operation("diff", "What happened between two points, as `findgate diff` says.", json(OBJECT), {
+      parameters: ["from", "to"].map((name) => ({ name, in: "query", schema: STRING })),
+    }),
+  },
   "/v1/identity": { get: operation("identity", "Whom the token stands for.", json(ref("Identity"))) },
   "/v1/tools": {
     get: operation(
@@ -111,13 +118,13 @@ const PATHS = {
   },
   "/mcp": {
     post: operation("mcp", "The Model Context Protocol, over streamable HTTP.", text("text/event-stream"), {
-      requestBody: json({ type: "object" }),
+      requestBody: json(OBJECT),
     }),
   },
   "/health": {
     get: operation("health", "Every journal can be read.", json(record({ status: STRING })), { security: [] }),
   },
-  "/openapi.json": { get: operation("openapi", "This document.", json({ type: "object" }), { security: [] }) },
+  "/openapi.json": { get: operation("openapi", "This document.", json(OBJECT), { security: [] }) },
 };
 
 export function openApiDocument(): object {

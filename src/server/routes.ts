@@ -6,6 +6,8 @@ import { Unreadable } from "../gate/parse.js";
 import type { Submit } from "../gate/tool-call.js";
 import { faultOf, isBatch, MAX_BATCH, type Tool } from "../gate/tool-call.js";
 import { allTools, toolsFor } from "../gate/tools.js";
+import { diffOf } from "../pipeline/diff.js";
+import { statusOf } from "../pipeline/status.js";
 import { isRecord } from "../record.js";
 import type { Env } from "./app.js";
 import { readJsonBody } from "./body.js";
@@ -71,6 +73,16 @@ export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
   });
 
   route("POST", "/v1/report", async (c, session) => c.json(await reportFor(session, abandoned)));
+
+  route("GET", "/v1/status", async (c, session) => {
+    await askToRead(session.lane(abandoned), 0);
+    return c.json(statusOf(await session.served.gate.moment()));
+  });
+
+  route("GET", "/v1/diff", async (c, session) => {
+    await askToRead(session.lane(abandoned), 0);
+    return c.json(await diffOf(session.served.gate, c.req.query("from"), c.req.query("to")));
+  });
 
   route("GET", "/v1/identity", async (c, session) => {
     const { name: principal, kind, roles } = await session.confirm();
@@ -146,7 +158,7 @@ async function toolsOf(session: Session): Promise<Tool[]> {
   return toolsFor(await session.served.gate.casebook.policies(), principal);
 }
 
-/** Entries are shown only to a caller whom the gate allows `read_journal`, and that is journaled like any read. */
+/** Entries, and what sums them up, are only for a caller whom the gate allows `read_journal`. */
 async function askToRead(submit: Submit, from: number): Promise<void> {
   const { decision, message } = await submit({ action: "read_journal", from, limit: 0 });
   if (decision === "deny") throw new Refusal("denied", message);

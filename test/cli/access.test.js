@@ -18,8 +18,8 @@ test("a token goes to a new private file, or to standard output alone", async ()
   expect(run(["token", "issue", "verifier", "--out", file]).stderr).toContain("exists already");
 
   expect(run(["token", "issue", "verifier"]).stdout).toMatch(/^findgate_\S+\n$/);
-  run(["token", "expire", "K-1"]);
-  expect(run(["token", "list"]).stdout).toMatch(/K-1 +pattern_scout +expired.*\nK-2 +verifier +active/);
+  run(["token", "expire", "token-1"]);
+  expect(run(["token", "list"]).stdout).toMatch(/token-1 +pattern_scout +expired.*\ntoken-2 +verifier +active/);
 });
 
 test("with --url, an operator and a teammate act under their own names, far from the workspace", async () => {

@@ -47,6 +47,17 @@ test("it has the local library's methods, and they give the same", async () => {
   expect(logged).toEqual(opened.entries().slice(3, -2));
 });
 
+test("a scan is imported from afar, and shows in the status and the diff", async () => {
+  const opened = await newServer();
+  const remote = await connectAs(opened, "static_hunter");
+  const run = { tool: { driver: { name: "t" } }, results: [{ ruleId: "r", message: { text: "Café" } }] };
+  const sarif = Buffer.from(`\ufeff${JSON.stringify({ version: "2.1.0", runs: [run] })}`, "utf16le");
+  expect(await remote.importScans([{ name: "t.sarif", sarif }])).toMatchObject({ results: 1, stored: 1 });
+  expect(await remote.status()).toEqual(await opened.engagement.status());
+  expect(await remote.diff(0)).toMatchObject({ new: [{ id: "F-1", title: expect.stringContaining("Café") }] });
+  await expect(remote.diff("never")).rejects.toMatchObject({ kind: "input", code: "unknown-point" });
+});
+
 test("a reporter gets the signed handoff, and nobody else does", async () => {
   const opened = await newServer();
   await opened.as("pattern_scout").storeFinding(aFinding());

@@ -37,7 +37,7 @@ test("the stream ends with its token, before it shows anything later", async () 
   const { url, caller, as } = await newServer();
   const until = await listen(`${url}/v1/events`, await caller("verifier"));
   await until("event: checkpoint");
-  await Promise.all([as("operator").revokeToken({ id: "K-1" }), as("pattern_scout").storeFinding(aFinding())]);
+  await Promise.all([as("operator").revokeToken({ id: "token-1" }), as("pattern_scout").storeFinding(aFinding())]);
   const shown = await until("never");
   expect(idsIn(shown)).toEqual([0, 1, 2]);
   expect(shown).toContain("was revoked");

@@ -13,20 +13,20 @@ describe("who is calling", () => {
   test("is the token's to say, and nothing else's", async () => {
     const { caller, entries } = await newServer();
     const advocate = await caller("devils_advocate");
-    const disguise = { principal: "pattern_scout", via: "claimed", token: "K-9" };
+    const disguise = { principal: "pattern_scout", via: "claimed", token: "token-9" };
     await advocate(`${STORE}?as=pattern_scout`, aFinding(), { "x-principal": "pattern_scout" });
     await advocate(STORE, aFinding(disguise));
     await advocate("/v1/requests", [{ action: "store_finding", ...aFinding(disguise) }]);
     expect(entries().slice(2)).toMatchObject(
-      Array(3).fill({ principal: "devils_advocate", via: "token", token: "K-1", decision: "deny" }),
+      Array(3).fill({ principal: "devils_advocate", via: "token", token: "token-1", decision: "deny" }),
     );
   });
 
   test("without a good token, no route answers and the journal does not grow", async () => {
     const { url, caller, as, entries } = await newServer();
     const [revoked, expired] = [await caller("operator"), await caller("operator")];
-    await as("operator").revokeToken({ id: "K-1" });
-    await as("operator").expireToken({ id: "K-2" });
+    await as("operator").revokeToken({ id: "token-1" });
+    await as("operator").expireToken({ id: "token-2" });
     const before = entries().length;
 
     const { paths } = (await callerOf(url)("/openapi.json")).json;
@@ -39,7 +39,7 @@ describe("who is calling", () => {
       [revoked, "was revoked"],
       [expired, "expired at"],
       [callerOf(url, `findgate_${"a".repeat(43)}`), "unknown"],
-      [callerOf(url, "K-1"), "not a findgate token"],
+      [callerOf(url, "token-1"), "not a findgate token"],
     ]) {
       const { status, json, headers } = await call(STORE, aFinding());
       expect([status, headers["www-authenticate"]]).toEqual([401, 'Bearer realm="findgate"']);
@@ -55,7 +55,7 @@ describe("who is calling", () => {
     const scout = callerOf(url, (await operator.issueToken({ principal: "pattern_scout" })).result.token);
     expect((await scout(STORE, aFinding())).json.decision).toBe("allow");
 
-    await operator.revokeToken({ id: "K-1" });
+    await operator.revokeToken({ id: "token-1" });
     await other.close();
     expect((await scout("/v1/actions/list_findings", {})).json).not.toHaveProperty("result");
     expect((await scout(STORE, aFinding())).status).toBe(401);

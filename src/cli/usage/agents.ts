@@ -44,7 +44,7 @@ function declareServe(menu: Menu): void {
     .option("--port <port>", "0 takes a free one", between(0, 65_535), 7411)
     .option("--allow-host <name>", "a further name that callers use for this server; repeatable", collect)
     .option("--allow-origin <origin>", "a web page that may call it; repeatable", collect)
-    .option("--max-body <bytes>", "the largest body", between(1, 2 ** 28), 4 * 2 ** 20)
+    .option("--max-body <bytes>", "the largest body", between(1, 2 ** 28), 8 * 2 ** 20)
     .option("--rate <count>", "requests a second for each principal", between(1, 1e9), 5_000)
     .option("--drain-seconds <count>", "how long to wait for calls under way after SIGTERM", between(0, 86_400), 25)
     .option("--tls-cert <file>", "serve HTTPS with this certificate chain, in PEM")
@@ -78,14 +78,14 @@ function declareTokens(menu: Menu): void {
     tokens
       .command(
         "expire <id>",
-        { summary: "bring a token's expiry forward", examples: ["token expire K-1 --expires 1h"] },
+        { summary: "bring a token's expiry forward", examples: ["token expire token-1 --expires 1h"] },
         load("expire"),
       )
       .option("--expires <when>", `${when} (default: now)`, moment),
     tokens
       .command(
         "revoke <id>",
-        { summary: "end a token at once", examples: ['token revoke K-1 --reason "laptop lost"'] },
+        { summary: "end a token at once", examples: ['token revoke token-1 --reason "laptop lost"'] },
         load("revoke"),
       )
       .option("--reason <text>", "why"),

@@ -1,3 +1,4 @@
+import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
 import { findAssignedSecrets } from "./assignments.js";
 import { KnownSecrets } from "./known.js";
 import { loadPreset } from "./preset.js";
@@ -15,10 +16,17 @@ const MAX_PASSES = 4;
 const registered = new KnownSecrets();
 const clean = new Set<string>();
 
+// Scans are redacted on other threads, which start with a copy of this list.
+const INHERITED = "findgate.secrets";
+const inheritable = new Set(getEnvironmentData(INHERITED) as Set<string> | undefined);
+setEnvironmentData(INHERITED, inheritable);
+for (const secret of inheritable) registerSecret(secret);
+
 /** From now on this process redacts `value` wherever it stands. Values under 8 characters are too common to count. */
 export function registerSecret(value: string): void {
   const secret = value.trim();
   if (secret.length < 8) return;
+  inheritable.add(secret);
   for (const spelling of [secret, encodeURIComponent(secret.toWellFormed())]) registered.add(spelling);
   clean.clear();
 }

@@ -1,8 +1,10 @@
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { Worker } from "node:worker_threads";
 import { expect, test } from "vitest";
 import { readInputText } from "../../../src/files.js";
-import { isSecretFinding, REDACTED, redactScan } from "../../../src/gate/secrets/redact.js";
+import { isSecretFinding, REDACTED, redactScan, registerSecret } from "../../../src/gate/secrets/redact.js";
 import { PUBLIC_DATA, testWithPublicData } from "../../support/needs.js";
 
 // No rule knows this by its shape, and no name stands beside it.
@@ -53,6 +55,15 @@ test("a password that is a common word leaves literals, but not prose, paths or 
     { ruleId: "B105", message: { text: `Possible hardcoded password: '${REDACTED}'` } },
     { ...other, locations: at(`f('${REDACTED}')`, "admin") },
   ]);
+});
+
+test("a registered value also leaves a scan that is redacted on another thread", async () => {
+  const value = ["a", "registered", "phrase"].join(" ");
+  registerSecret(value);
+  const redact = new URL("../../../dist/gate/secrets/redact.js", import.meta.url);
+  const script = `import("${redact}").then(({ redactScan }) => redactScan({ text: "${value}" }))
+    .then((log) => require("node:worker_threads").parentPort.postMessage(log))`;
+  expect(await once(new Worker(script, { eval: true, execArgv: [] }), "message")).toEqual([{ text: REDACTED }]);
 });
 
 test("embedded bytes are dropped", async () => {

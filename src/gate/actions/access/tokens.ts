@@ -15,7 +15,7 @@ export const TOKEN_SYNTAX = /^findgate_[\w-]{43}$/;
 const HOUR_MS = 60 * 60 * 1000;
 const DEFAULT_LIFETIME_MS = 30 * 24 * HOUR_MS;
 
-const tokenId = id.describe("A token's id, such as K-1. Never the token itself.");
+const tokenId = id.describe("A token's id, such as token-1. Never the token itself.");
 const moment = z
   .union([z.iso.date(), z.iso.datetime({ offset: true })], "Expected a date such as 2030-12-31, or an RFC 3339 time")
   .refine((text) => Date.parse(text) < Date.UTC(9999, 0), "Expected a time before the year 9999");

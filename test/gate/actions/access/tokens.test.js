@@ -34,20 +34,20 @@ test("a token acts as its own principal only, for 30 days", async () => {
 
 test("a revoked token is denied by the gate itself", async () => {
   const { store, operator } = await withToken();
-  await operator.revokeToken({ id: "K-1" });
+  await operator.revokeToken({ id: "token-1" });
   expect(await store()).toBe("deny");
-  expect((await operator.listTokens()).result.tokens).toMatchObject([{ id: "K-1", status: "revoked" }]);
+  expect((await operator.listTokens()).result.tokens).toMatchObject([{ id: "token-1", status: "revoked" }]);
 });
 
 test("an expiry can be brought forward, but not put off", async () => {
   const { store, operator, clock } = await withToken();
   const inDays = (days) => new Date(clock.time + days * DAY).toISOString();
-  expect((await operator.expireToken({ id: "K-1", expires: inDays(1) })).decision).toBe("allow");
-  expect((await operator.expireToken({ id: "K-1", expires: inDays(2) })).reasons).toEqual([
+  expect((await operator.expireToken({ id: "token-1", expires: inDays(1) })).decision).toBe("allow");
+  expect((await operator.expireToken({ id: "token-1", expires: inDays(2) })).reasons).toEqual([
     "tokens-are-never-extended",
   ]);
   expect(await store()).toBe("allow");
-  await operator.expireToken({ id: "K-1" });
+  await operator.expireToken({ id: "token-1" });
   expect(await store()).toBe("deny");
 });
 
