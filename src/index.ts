@@ -23,6 +23,8 @@ export type { Diff } from "./pipeline/diff.js";
 export type { HuntEvent } from "./pipeline/hunt/api.js";
 export type { ImportSummary, ScanInput } from "./pipeline/import.js";
 export type { Status } from "./pipeline/status.js";
+export type { TraceSummary } from "./pipeline/trace.js";
+export type { TriageSummary } from "./pipeline/triage.js";
 export type { Report } from "./report/report.js";
 export type {
   Engagement,

@@ -33,3 +33,25 @@ export function findSyntaxError(text: string): { offset: number; problem: string
   }
   return found;
 }
+
+/** Whether JSON text opens more than `limit` brackets at once. Ask before parsing, which would build every level. */
+export function nestsDeeperThan(limit: number, text: string): boolean {
+  let depth = 0;
+  for (let index = 0; index < text.length; index += 1) {
+    const character = text[index];
+    if (character === '"') index = endOfString(text, index);
+    else if (character === "}" || character === "]") depth -= 1;
+    else if ((character === "{" || character === "[") && ++depth > limit) return true;
+  }
+  return false;
+}
+
+/** The offset of the quote that closes the string which opens at `start`; the text's length if none does. */
+export function endOfString(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
+    let backslashes = 0;
+    while (text[end - 1 - backslashes] === "\\") backslashes += 1;
+    if (backslashes % 2 === 0) return end;
+  }
+  return text.length;
+}

@@ -6,6 +6,8 @@ import type { Entry } from "./journal/entry.js";
 import type { Diff, Point } from "./pipeline/diff.js";
 import type { ImportSummary, ScanInput } from "./pipeline/import.js";
 import type { Status } from "./pipeline/status.js";
+import type { TraceSummary } from "./pipeline/trace.js";
+import type { TriageSummary } from "./pipeline/triage.js";
 import type { Report } from "./report/report.js";
 
 /** An open engagement. Other processes may have it open too: every call catches up with them first. */
@@ -50,6 +52,16 @@ export class Engagement {
   async importScans(scans: readonly ScanInput[], options: { readonly as?: string } = {}): Promise<ImportSummary> {
     const importer = this.#gate.actor({ principal: options.as ?? "static_hunter", via: "claimed" });
     return (await import("./pipeline/import.js")).importScans(importer, scans);
+  }
+
+  /** As the agent `taint_tracer`, records each taint chain and stores a finding for it. */
+  async trace(): Promise<TraceSummary> {
+    return (await import("./pipeline/trace.js")).traceTree(this.#gate);
+  }
+
+  /** As the agent `devils_advocate`, rebuts each finding for which the gate can prove a witness. */
+  async triage(): Promise<TriageSummary> {
+    return (await import("./pipeline/triage.js")).triageFindings(this.#gate);
   }
 
   /** Signs the handoff as the agent `reporter`, and writes it with its reports into the folder `out`. */

@@ -2,9 +2,9 @@
 import { isUtf8 } from "node:buffer";
 import { FindgateError } from "../errors.js";
 import { fileError, MIB } from "../files.js";
-import { Unreadable } from "../gate/parse.js";
-import { findSyntaxError } from "../json.js";
-import { decodeText, positionAt, sniffEncoding } from "../text.js";
+import { readRequest } from "../gate/parse.js";
+import { endOfString } from "../json.js";
+import { decodeText, sniffEncoding } from "../text.js";
 
 /** For one line, or one JSON document over several. */
 export const MAX_REQUEST_LENGTH = 64 * MIB;
@@ -81,11 +81,7 @@ class Documents {
     // A line that was cut short must not swallow the requests after it.
     if (line.startsWith("{") && !this.#expectsValue) yield* this.flush();
     this.#lineNumber += 1;
-    if (this.#lines.length === 0) {
-      if (line.trim() === "") return;
-      const value = tryParse(line);
-      if (value !== undefined) return yield* requestsIn(value);
-    }
+    if (this.#lines.length === 0 && line.trim() === "") return;
 
     this.#lines.push(line);
     this.#length += line.length;
@@ -110,37 +106,20 @@ class Documents {
     this.#length = 0;
     this.#depth = 0;
 
-    const value = tryParse(text);
-    if (value !== undefined) return yield* requestsIn(value);
-    const { offset, problem } = findSyntaxError(text);
-    const { line, column } = positionAt(text, offset);
-    const place = `${this.#name}:${firstLine + line - 1}:${column}`;
-    yield new Unreadable(`${place}: not valid JSON (${problem}). Correct it and submit it again.`, text);
+    const value = readRequest(text, this.#name, firstLine);
+    yield* Array.isArray(value) && value.length > 0 ? value : [value];
   }
-}
-
-function tryParse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-function requestsIn(value: unknown): unknown[] {
-  return Array.isArray(value) && value.length > 0 ? value : [value];
 }
 
 /** How many more brackets a line opens than it closes; undefined if it ends inside a string, which JSON never does. */
 function depthChange(line: string): number | undefined {
   let change = 0;
-  let inString = false;
   for (let index = 0; index < line.length; index += 1) {
     const character = line[index];
-    if (character === '"') inString = !inString;
-    else if (inString) index += character === "\\" ? 1 : 0;
+    if (character === '"') index = endOfString(line, index);
     else if (character === "{" || character === "[") change += 1;
     else if (character === "}" || character === "]") change -= 1;
+    if (index === line.length) return undefined;
   }
-  return inString ? undefined : change;
+  return change;
 }

@@ -1,7 +1,7 @@
 // From whatever a caller sent to a request of a known action, or to the reason why it is none.
 import type * as z from "zod";
-import { isRecord } from "../json.js";
-import { truncate } from "../text.js";
+import { findSyntaxError, isRecord, nestsDeeperThan } from "../json.js";
+import { positionAt, truncate } from "../text.js";
 import type { Action } from "./action.js";
 import { ACTIONS, actionNamed } from "./actions/index.js";
 
@@ -28,6 +28,23 @@ export class Unreadable {
   constructor(problem: string, text: string) {
     this.problem = problem;
     this.text = text;
+  }
+}
+
+const MAX_DEPTH = 256;
+
+/** A request from its JSON text, or an `Unreadable` that says where in `source` it goes wrong. */
+export function readRequest(text: string, source: string, firstLine = 1): unknown {
+  if (nestsDeeperThan(MAX_DEPTH, text)) {
+    return new Unreadable(`${source}:${firstLine}: nested deeper than the limit of ${MAX_DEPTH} levels.`, text);
+  }
+  try {
+    return JSON.parse(text);
+  } catch {
+    const { offset, problem } = findSyntaxError(text);
+    const { line, column } = positionAt(text, offset);
+    const place = `${source}:${firstLine + line - 1}:${column}`;
+    return new Unreadable(`${place}: not valid JSON (${problem}). Correct it and submit it again.`, text);
   }
 }
 
