@@ -1,8 +1,7 @@
 import type { Caller } from "../gate/action.js";
 import type { Answer } from "../gate/answer.js";
 import type { Gate, OpenCommit } from "../gate/gate.js";
-import { toBase64 } from "../journal/bytes.js";
-import { preAuthenticationEncoding } from "../journal/dsse.js";
+import { preAuthenticationHeader, signEncoding } from "../journal/dsse.js";
 import type { Signing } from "../journal/note.js";
 import { ReportError } from "./errors.js";
 import { gathered } from "./pieces.js";
@@ -26,18 +25,23 @@ export async function decideHandoff(gate: Gate, caller: Caller): Promise<Handoff
   throw new ReportError("input", "denied", message);
 }
 
-/** engagement-seed.json, in pieces: a DSSE envelope, whose payload can be too large to hold in base64 as well. */
+/** engagement-seed.json, a DSSE envelope, in pieces. */
 export function* signSeed(signer: Signing, { contents, checkpoint }: Handoff): Generator<string> {
-  const payload = Buffer.concat(
-    Array.from(gathered(seedPayloadPieces(contents, checkpoint)), (text) => Buffer.from(text)),
-  );
-  const { name, id } = signer.verifier;
-  const sig = toBase64(signer.sign(preAuthenticationEncoding(PAYLOAD_TYPE, payload)));
+  // Ed25519 needs the whole message at once. Measuring it first makes that the only copy in memory.
+  const pieces = (): Iterable<string> => gathered(seedPayloadPieces(contents, checkpoint));
+  let length = 0;
+  for (const piece of pieces()) length += Buffer.byteLength(piece);
+  const header = preAuthenticationHeader(PAYLOAD_TYPE, length);
+  const message = Buffer.alloc(header.length + length);
+  message.set(header);
+  let filled = header.length;
+  for (const piece of pieces()) filled += message.write(piece, filled);
+
   yield `{"payloadType":"${PAYLOAD_TYPE}","payload":"`;
-  for (let start = 0; start < payload.length; start += BASE64_BLOCK) {
-    yield payload.toString("base64", start, start + BASE64_BLOCK);
+  for (let start = header.length; start < message.length; start += BASE64_BLOCK) {
+    yield message.toString("base64", start, start + BASE64_BLOCK);
   }
-  yield `","signatures":${JSON.stringify([{ keyid: `${name}+${id}`, sig }])}}\n`;
+  yield `","signatures":${JSON.stringify(signEncoding(signer, message))}}\n`;
 }
 
 /** The contents of the seed, or the first answer that stands in its way. */

@@ -35,7 +35,7 @@ export interface ExportedRun {
 
 interface Rule {
   readonly index: number;
-  readonly title: string;
+  title: string;
   severity: Severity;
   cwes: readonly string[];
 }
@@ -76,10 +76,11 @@ export function* writeSarif(run: ExportedRun): Generator<string> {
   yield `\n],${JSON.stringify(rest).slice("{".length)}]}\n`;
 }
 
-/** GitHub grades by rule, so a rule takes its worst finding's severity, and only the CWEs that all of them have. */
+/** GitHub grades and names alerts by rule. So a rule takes its worst severity, and only what all its findings share. */
 function noteRule(rules: Map<string, Rule>, { rule: id, title, severity, cwes }: ExportedResult): Rule {
   const rule = rules.get(id) ?? { index: rules.size, title, severity, cwes };
   if (SCORES[severity] > SCORES[rule.severity]) rule.severity = severity;
+  if (title !== rule.title) rule.title = id;
   rule.cwes = rule.cwes.filter((cwe) => cwes.includes(cwe));
   rules.set(id, rule);
   return rule;

@@ -61,6 +61,8 @@ test("a log has what GitHub code scanning asks for", () => {
     help: { text: expect.any(String) },
     properties: { tags: ["security", "external/cwe/cwe-089"], "security-severity": "9.5" },
   });
+  const renamed = write([RESULTS[0], { ...RESULTS[1], title: "Another" }]);
+  expect(renamed.runs[0].tool.driver.rules[0].shortDescription.text).toBe("CWE-89");
   for (const { ruleId, ruleIndex, locations } of results) {
     expect(tool.driver.rules[ruleIndex].id).toBe(ruleId);
     expect(locations[0].physicalLocation.artifactLocation.uri).toMatch(/^[^:/][^:]*$/);

@@ -131,6 +131,11 @@ open("Findings");
 applyFilters();
 followLink();
 addEventListener("hashchange", followLink);
+// A link to where the address already points changes no hash.
+addEventListener(
+  "click",
+  ({ target }) => target instanceof HTMLAnchorElement && target.hash === location.hash && followLink(),
+);
 addEventListener("keydown", onKey);
 addEventListener("beforeprint", layOutForPaper);
 addEventListener("afterprint", () => fill(paper));

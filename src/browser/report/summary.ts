@@ -1,4 +1,5 @@
 import { inWords, type Overview } from "../../report/view.js";
+import { truncate } from "../../text.js";
 import { button, type Child, count, h } from "../dom.js";
 import type { Choice } from "./filters.js";
 import { VERDICT_TONES } from "./finding-detail.js";
@@ -9,11 +10,12 @@ export interface Navigation {
 }
 
 const MAX_LINES = 4;
+const MAX_WARNINGS = 6;
+const MAX_WARNING_LENGTH = 300;
 
 /** The first screen. Each figure leads to what it counts. */
 export function summary(overview: Overview, go: Navigation): Child {
   const { handedOver, withheld, unreviewed, waiting, denied } = overview;
-  const serious = overview.limits.filter((limit) => limit.serious);
   const showLimits = (): void => go.open("Limits");
   const showDenials = (): void => go.open("Denied attempts");
   const showState = (state: string) => (): void => go.filter({ state });
@@ -29,9 +31,7 @@ export function summary(overview: Overview, go: Navigation): Child {
   );
 
   return [
-    serious.slice(0, MAX_LINES).map(({ message }) => h("p.notice.doubt", message)),
-    serious.length > MAX_LINES &&
-      button("notice.doubt", showLimits, `And ${serious.length - MAX_LINES} more, under Limits.`),
+    warnings(overview, showLimits),
     h(
       "div.summary",
       tile("In the handoff", handedOver, showState("handed-over"), severities),
@@ -50,6 +50,14 @@ export function summary(overview: Overview, go: Navigation): Child {
       ]),
     ),
   ];
+}
+
+function warnings({ limits }: Overview, showAll: () => void): Child {
+  const serious = limits.filter((limit) => limit.serious);
+  const items = serious.slice(0, MAX_WARNINGS).map(({ message }) => h("li", truncate(message, MAX_WARNING_LENGTH)));
+  const more =
+    serious.length > MAX_WARNINGS && h("li", button("more", showAll, `And ${serious.length - MAX_WARNINGS} more`));
+  return items.length > 0 && h("ul.warnings.notice.doubt", items, more);
 }
 
 function tile(label: string, amount: number, onClick: () => void, body: Child): HTMLElement {

@@ -49,10 +49,13 @@ function passed({ key, checkpoint, seed }: Checked, hasEarlier: boolean): Child 
     `The journal has ${plural(checkpoint.size, "entry", "entries")} in one unbroken chain, and this key signed exactly these.`,
   ];
   if (seed) {
+    const later = checkpoint.size - seed.checkpoint.size;
     const { findings, withheld } = seed.statement.predicate;
     checks.push(
       `The same key signed the seed, which hands over ${plural(findings.length, "finding")} and withholds ${count(withheld.length)}.`,
-      `The journal extends the seed's checkpoint, by ${plural(checkpoint.size - seed.checkpoint.size, "entry", "entries")}.`,
+      later === 0
+        ? "The journal ends at the seed's checkpoint."
+        : `The journal extends the seed's checkpoint by ${plural(later, "entry", "entries")}, which the seed does not reflect.`,
     );
   }
   if (hasEarlier) checks.push("The journal extends the earlier checkpoint: nothing that it covered was rewritten.");
