@@ -1,5 +1,5 @@
 // The links of a fix proof: pinned target, finding, trace, exploitability, patch, test, executed witness.
-import { howItEnded, outcomeOf, whyLineMissed, whyUnfinished } from "./run-outcome.js";
+import { howItEnded, outcomeOf, succeeded, whyLineMissed, whyUnfinished } from "./run-outcome.js";
 import type { CaseResult, Execution, FixProofRun, FixWitness, ProjectTests } from "./runs.js";
 import type { State } from "./state.js";
 
@@ -124,7 +124,7 @@ function testFaults(before: readonly Execution[], after: readonly Execution[]): 
     ...before.slice(0, 1).flatMap(faultsBefore),
     ...after
       .slice(0, 1)
-      .filter(({ status }) => status !== 0)
+      .filter((run) => !succeeded(run))
       .map((run) => ["test_fails_after", `After the patch the test ${howItEnded(run)}.`] as const),
   ];
   return faults.length === 0 && Math.min(before.length, after.length) < REPEATS
@@ -133,7 +133,7 @@ function testFaults(before: readonly Execution[], after: readonly Execution[]): 
 }
 
 function faultsBefore(run: Execution): Faults {
-  if (run.status === 0) return [["test_passes_before", "The test passes without the patch."]];
+  if (succeeded(run)) return [["test_passes_before", "The test passes without the patch."]];
   if (run.stopped || run.failure !== "assertion") {
     return [["test_fails_without_assertion", `Before the patch the test ${howItEnded(run)}.`]];
   }

@@ -19,7 +19,7 @@ export function outcomeOf({ obstacle, execution }: Pick<Reproduction, "obstacle"
 
 /** Why a reproducer's word cannot be taken, if it did not end as it must. */
 export function whyUnfinished(execution: Execution): string | undefined {
-  if (execution.status !== 0) return howItEnded(execution);
+  if (!succeeded(execution)) return howItEnded(execution);
   return execution.stated ? undefined : "did not end its output with `findgate: reproduced` or `findgate: refuted`";
 }
 
@@ -30,8 +30,13 @@ export function whyLineMissed({ line, no_code }: Execution): string | undefined 
     : "did not execute the finding's line";
 }
 
+export function succeeded({ status, failure }: Execution): boolean {
+  return status === 0 && failure !== "exit";
+}
+
 export function howItEnded({ status, stopped, failure }: Execution): string {
   if (stopped) return `was stopped at its ${stopped} limit`;
+  if (failure === "exit") return "was cut short by the code that it called";
   if (status === 0) return "passed";
   if (failure === "import") return "could not load a module";
   if (failure === "assertion") return "failed an assertion";

@@ -22,7 +22,8 @@ export interface Execution {
   readonly line: number | null;
   /** The finding's lines hold nothing that can run. */
   readonly no_code: boolean;
-  readonly failure: "assertion" | "import" | "error" | null;
+  /** `exit`: the audited code ended the process, so its status says nothing about the script. */
+  readonly failure: "assertion" | "import" | "error" | "exit" | null;
   /** What the last line of its output said. */
   readonly stated: "reproduced" | "refuted" | null;
 }

@@ -10,7 +10,7 @@ export interface Limits {
   readonly processes: number;
   /** For each of `/tmp` and `/dev/shm`, the only places that can be written. */
   readonly diskBytes: number;
-  /** Standard output, standard error and the collected file together. */
+  /** Standard output and standard error together. The collected file may be as large again, and 4 MiB at least. */
   readonly outputBytes: number;
 }
 

@@ -9,7 +9,8 @@ interface Request {
   log: string;
   roots: string[];
   target?: { file: string; start: number; end: number };
-  test?: string;
+  script?: string;
+  is_test: boolean;
 }
 
 /** The place in the watched lines that a pause at a breakpoint shows to be running, if any. */
@@ -114,22 +115,37 @@ function isModuleLevel({ functionName, functionLocation }: inspector.Debugger.Ca
   return functionName === "" && functionLocation?.lineNumber === 0 && functionLocation.columnNumber === 0;
 }
 
+/** The nearest frame of a stack that is neither Node's, this tracer's nor a package's. */
+function nearestFrame(stack: unknown): string {
+  return /^\s+at (?!.*(?:node:|\/node_modules\/))(?=.*\/tree\/).*$/m.exec(String(stack))?.[0] ?? "";
+}
+
+function isFrameOf(file: string | undefined, frame: string): boolean {
+  return file !== undefined && [file, url.pathToFileURL(file).href].some((name) => frame.includes(`${name}:`));
+}
+
+/** Audited code that calls `process.exit(0)` would make any test pass. */
+function onExit(): void {
+  const caller = nearestFrame(new Error().stack);
+  if (caller !== "" && !isFrameOf(request.script, caller)) record("uncaught", "exit");
+}
+
 function kindOf(thrown: unknown): "assertion" | "import" | "error" {
   const { name, code, stack }: Record<string, unknown> = Object(thrown);
   if (IMPORT_ERROR.test(String(code)) || /^SyntaxError: .*\bexport\b/m.test(String(stack))) return "import";
   if (name !== "AssertionError") return "error";
   // An assertion inside the audited file is that file crashing, not the test's judgement.
-  const thrower = /^\s+at (?!.*(?:node:|\/node_modules\/)).*$/m.exec(String(stack))?.[0] ?? "";
-  const names = request.target ? [request.target.file, url.pathToFileURL(request.target.file).href] : [];
-  return names.some((file) => thrower.includes(`${file}:`)) ? "error" : "assertion";
+  return isFrameOf(request.target?.file, nearestFrame(stack)) ? "error" : "assertion";
 }
 
 session.connect();
 session.on("Debugger.scriptParsed", ({ params }) => onScript(params));
 session.on("Debugger.paused", ({ params }) => onPause(params));
 ask("Debugger.enable");
-const isTest = request.test !== undefined && process.argv[1] === request.test;
-const assertionBreakpoint = isTest ? breakAtAssertions() : undefined;
-if (isTest || request.test === undefined) {
+const isScript = request.script !== undefined && process.argv[1] === request.script;
+const assertionBreakpoint = isScript && request.is_test ? breakAtAssertions() : undefined;
+if (isScript) process.on("exit", onExit);
+// How the script's own children end is the script's business.
+if (isScript || request.script === undefined) {
   process.on("uncaughtExceptionMonitor", (error) => record("uncaught", kindOf(error)));
 }

@@ -1,17 +1,19 @@
 /** The `sitecustomize` module of every Python process in a run. It appends the events that trace.ts describes. */
 export const PYTHON_TRACER = String.raw`
-import dis, hashlib, json, os, sys, threading, types
+import atexit, dis, hashlib, json, os, sys, threading, types
 
 with open(os.path.join(os.path.dirname(__file__), "trace.json"), encoding="utf-8") as file:
     request = json.load(file)
 log = os.open(request["log"], os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 target = request.get("target")
-test = request.get("test")
+script = request.get("script")
 roots = tuple(request["roots"])
 real_paths = {}
 loaded = set()
+is_being_ended = False
+first_pid = os.getpid()
 # The script may replace these with mocks.
-write, dumps, read_file, realpath = os.write, json.dumps, open, os.path.realpath
+write, dumps, read_file, realpath, exit_now = os.write, json.dumps, open, os.path.realpath, os._exit
 
 
 def record(*event):
@@ -67,17 +69,24 @@ def code_to_watch():
     return list(filter(is_function, on_lines)) or on_lines
 
 
+def raised_in(traceback):
+    while traceback and traceback.tb_next:
+        traceback = traceback.tb_next
+    return file_of(traceback.tb_frame.f_code) if traceback else ""
+
+
+def is_audited(path):
+    return path.startswith(roots) and os.path.isfile(path) and path != script and "/site-packages/" not in path
+
+
 def kind_of(error, traceback):
     if isinstance(error, (ImportError, SyntaxError)):
         return "import"
     # pytest.raises and pytest.fail raise Failed.
     if not isinstance(error, AssertionError) and type(error).__name__ != "Failed":
         return "error"
-    while traceback and traceback.tb_next:
-        traceback = traceback.tb_next
     # An assertion inside the audited file is that file crashing, not the test's judgement.
-    in_target = target and traceback and file_of(traceback.tb_frame.f_code) == target["file"]
-    return "error" if in_target else "assertion"
+    return "error" if target and raised_in(traceback) == target["file"] else "assertion"
 
 
 def on_call(frame, event, argument):
@@ -85,8 +94,7 @@ def on_call(frame, event, argument):
     if watched and path == target["file"] and frame.f_code in watched:
         # The line that opens a function has no event of its own: it runs when the function is entered.
         return on_target_line(frame, "line", None) if is_function(frame.f_code) else on_target_line
-    # Test runners catch their assertions, so those are seen as they pass through the test.
-    return on_test_line if path == test else None
+    return on_script_line if path == script else None
 
 
 def on_target_line(frame, event, argument):
@@ -96,16 +104,34 @@ def on_target_line(frame, event, argument):
     return on_target_line
 
 
-def on_test_line(frame, event, argument):
-    if event == "exception":
-        kind = kind_of(argument[1], argument[2])
-        if kind != "error":
+def on_script_line(frame, event, argument):
+    global is_being_ended
+    if event == "line":
+        is_being_ended = False
+    elif event == "exception":
+        _, error, traceback = argument
+        is_being_ended = isinstance(error, SystemExit) and is_audited(raised_in(traceback))
+        # Test runners catch their assertions, so those are seen as they pass through the test.
+        kind = kind_of(error, traceback)
+        if request["is_test"] and kind != "error":
             record("raised", kind)
-    return on_test_line
+    return on_script_line
+
+
+def on_exit():
+    """Audited code that exits with 0 would make any test pass."""
+    if is_being_ended:
+        record("uncaught", "exit")
+
+
+def on_exit_now(status):
+    if sys.argv[0] == script and os.getpid() == first_pid and is_audited(file_of(sys._getframe(1).f_code)):
+        record("uncaught", "exit")
+    exit_now(status)
 
 
 def on_uncaught(error_type, error, traceback):
-    if test in (None, sys.argv[0]):
+    if script in (None, sys.argv[0]):
         record("uncaught", kind_of(error, traceback))
     sys.__excepthook__(error_type, error, traceback)
 
@@ -116,6 +142,8 @@ sys.path[0:0] = request["python_path"]
 sys.addaudithook(on_audit)
 sys.excepthook = on_uncaught
 if target:
+    atexit.register(on_exit)
+    os._exit = on_exit_now
     threading.settrace(on_call)
     sys.settrace(on_call)
 `;

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../errors.js";
+import { MIB } from "../files.js";
 import { FD, type Job, type Launch, mapUsers, planLaunch } from "./bubblewrap.js";
 import { onlyPipes } from "./descriptors.js";
 import { noSandbox, SandboxError } from "./errors.js";
@@ -22,6 +23,7 @@ export interface Result {
 }
 
 const WATCH_INTERVAL_MS = 50;
+const MIN_COLLECTED_BYTES = 4 * MIB;
 const TEARDOWN_MS = 10_000;
 
 /**
@@ -59,7 +61,7 @@ class Sandbox {
   readonly #limits: Limits;
   readonly #startedAt = performance.now();
   readonly #output: Record<"stdout" | "stderr" | "collected", Buffer[]> = { stdout: [], stderr: [], collected: [] };
-  #outputBytes = 0;
+  readonly #room: { printed: number; collected: number };
   /** The sandbox's first process. Killing it ends all the others; killing bubblewrap early would leave them. */
   #init: number | undefined;
   #confined = false;
@@ -69,6 +71,7 @@ class Sandbox {
 
   constructor(launch: Launch, limits: Limits, stdin: Job["stdin"]) {
     this.#limits = limits;
+    this.#room = { printed: limits.outputBytes, collected: Math.max(limits.outputBytes, MIN_COLLECTED_BYTES) };
     const stdio = onlyPipes(FD.firstInput + launch.inputs.length);
     // Detached, so that Ctrl-C reaches the caller alone, who then cancels in order.
     this.#bubblewrap = spawn(launch.program, launch.args, { stdio, env: {}, cwd: "/", detached: true });
@@ -138,9 +141,10 @@ class Sandbox {
   }
 
   #keep(stream: "stdout" | "stderr" | "collected", chunk: Buffer): void {
-    const room = this.#limits.outputBytes - this.#outputBytes;
+    const budget = stream === "collected" ? stream : "printed";
+    const room = this.#room[budget];
     if (room > 0) this.#output[stream].push(chunk.subarray(0, room));
-    this.#outputBytes += chunk.length;
+    this.#room[budget] -= chunk.length;
     if (chunk.length > room) this.#stop("output");
   }
 

@@ -65,23 +65,21 @@ export class Runner {
   async script(script: Script, options: RunOptions = {}): Promise<Capture> {
     const path = await placeOf(script, this.view);
     const command = [languageOf(script.name) === "python" ? "python3" : "node", join(TREE, path)];
-    return this.view.changed(new Map([[path, Buffer.from(script.text)]]), () =>
-      this.#run(command, options, options.isTest ? path : undefined),
-    );
+    return this.view.changed(new Map([[path, Buffer.from(script.text)]]), () => this.#run(command, options, path));
   }
 
   command(command: readonly string[], options: Omit<RunOptions, "isTest"> = {}): Promise<Capture> {
-    return this.#run(command, options, undefined);
+    return this.#run(command, options);
   }
 
-  async #run([program = "", ...args]: readonly string[], options: RunOptions, test?: string): Promise<Capture> {
+  async #run([program = "", ...args]: readonly string[], options: RunOptions, script?: string): Promise<Capture> {
     const language = PROGRAMS.get(program);
     const interpreter = language && (await findInterpreter(language));
     // A command such as `npm test` may start either interpreter.
     const interpreters = interpreter ? [interpreter] : await installedInterpreters();
     const environments = this.view.mounts.filter(({ source }) => existsSync(join(source, "pyvenv.cfg")));
     const pythonPath = [TREE, `${TREE}/src`, ...environments.flatMap(sitePackages)];
-    const traced = tracing({ watch: options.watch, test, pythonPath });
+    const traced = tracing({ watch: options.watch, script, isTest: options.isTest, pythonPath });
     const folders = [...interpreters.map(({ executable }) => dirname(executable)), `${TREE}/node_modules/.bin`];
     const limits = { ...DEFAULT_LIMITS, ...this.#options.limits, ...options.limits };
     const rest = [...args, ...(options.args ?? [])];

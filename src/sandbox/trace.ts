@@ -10,7 +10,8 @@ export interface Lines {
   readonly end_line?: number | undefined;
 }
 
-export type Failure = "assertion" | "import" | "error";
+/** `exit`: the audited code ended the script's process, with whatever status. */
+export type Failure = "assertion" | "import" | "error" | "exit";
 
 /** What the tracers saw. They share the script's process, so this holds against mistakes and not against forgery. */
 export interface Trace {
@@ -26,20 +27,21 @@ export interface Trace {
 
 export interface TraceRequest {
   readonly watch?: Lines | undefined;
-  /** The path of a test, whose way of failing is wanted. */
-  readonly test?: string | undefined;
+  /** The path of the script that the run starts. */
+  readonly script?: string | undefined;
+  readonly isTest?: boolean | undefined;
   /** Folders that Python searches first. */
   readonly pythonPath: readonly string[];
 }
 
 const FOLDER = "/findgate";
 const LOG = "/tmp/.findgate-trace";
-const FAILURES: readonly unknown[] = ["assertion", "import", "error"] satisfies Failure[];
+const FAILURES: readonly unknown[] = ["assertion", "import", "error", "exit"] satisfies Failure[];
 
 let nodeTracer: string | undefined;
 
 /** The parts of a job that load a tracer into each Node and Python process, children too. */
-export function tracing({ watch, test, pythonPath }: TraceRequest): {
+export function tracing({ watch, script, isTest = false, pythonPath }: TraceRequest): {
   files: Record<string, string>;
   env: Record<string, string>;
   collect: string;
@@ -49,7 +51,8 @@ export function tracing({ watch, test, pythonPath }: TraceRequest): {
     roots: [`${TREE}/`, "/node_modules/"],
     python_path: pythonPath,
     target: watch && { file: join(TREE, watch.path), start: watch.start_line, end: watch.end_line ?? watch.start_line },
-    test: test && join(TREE, test),
+    script: script && join(TREE, script),
+    is_test: isTest,
   };
   nodeTracer ??= readFileSync(createRequire(import.meta.url).resolve("#dist/sandbox/node-tracer.cjs"), "utf8");
   return {

@@ -21,11 +21,13 @@ const NODE_TREE = {
     "\n",
     "\r\n",
   ),
+  "quit.js": "exports.quit = () => process.exit(0);",
   "cli.js": "console.log(process.argv[2]);",
 };
 const APP = 'const app = require("./src/app.js"); const assert = require("node:assert");';
 
 const PYTHON_TREE = {
+  "quit.py": lines("import os, sys", "def politely(): sys.exit()", "def at_once(): os._exit(0)"),
   "pkg/app.py": lines(
     "def run(text):",
     "    check(text)",
@@ -102,6 +104,11 @@ describe("Node", () => {
     expect(await failure('console.error("AssertionError [ERR_ASSERTION]"); process.exit(1)')).toBeNull();
   });
 
+  testInSandbox("an exit from the audited code is told from the script's own", async () => {
+    expect(await failure('require("./quit.js").quit()')).toBe("exit");
+    expect(await failure(`${APP} process.exit(0)`)).toBeNull();
+  });
+
   testInSandbox("watching a test does not swallow an error that passes through native code", async () => {
     expect(await failure('require("node:vm").runInNewContext("null.x")')).toBe("error");
   });
@@ -150,6 +157,15 @@ describe("Python", () => {
     expect(await failure("from pkg.app import gone")).toBe("import");
     expect(await failure(`${IMPORT}; app.strict("")`)).toBe("error");
   });
+
+  testWithPython(
+    "an exit from the audited code is told from the script's own, and from one that it catches",
+    async () => {
+      expect(await failure("import quit; quit.politely()")).toBe("exit");
+      expect(await failure("import quit; quit.at_once()")).toBe("exit");
+      expect(await failure(lines("import quit", "try: quit.politely()", "except SystemExit: exit()"))).toBeNull();
+    },
+  );
 
   testWithPython("a virtual environment in the tree lends its packages", async () => {
     const root = scratch({ ".venv/pyvenv.cfg": "", ".venv/lib/python3.9/site-packages/left.py": "print('left')" });

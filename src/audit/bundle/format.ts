@@ -22,7 +22,7 @@ const execution = z.strictObject({
   stopped: z.enum(["time", "memory", "disk", "output"]).nullable(),
   line: count.nullable(),
   no_code: z.boolean(),
-  failure: z.enum(["assertion", "import", "error"]).nullable(),
+  failure: z.enum(["assertion", "import", "error", "exit"]).nullable(),
   stated: z.enum(["reproduced", "refuted"]).nullable(),
 });
 

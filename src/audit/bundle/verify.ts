@@ -2,6 +2,7 @@ import { openEnvelope } from "../../journal/dsse.js";
 import { JournalError } from "../../journal/errors.js";
 import type { Verifier } from "../../journal/note.js";
 import { isRecord, parseJson } from "../../json.js";
+import { findAmbiguity } from "../replay/form.js";
 import { checkChain, verdictOf } from "./chain.js";
 import { type Bundle, type BundleProblem, fixBundle, reproductionBundle, SIGNED_TYPE, signedBytes } from "./format.js";
 import { findOverclaims } from "./overclaims.js";
@@ -64,8 +65,7 @@ function readBundle(document: unknown, text: string): Bundle | string {
     return `${issue?.path.join(".") || "at the top"}: ${issue?.message}`;
   }
   // Under a key that is given twice, a text would travel unseen by every check.
-  const countQuotes = (json: string): number => json.replace(/\\./g, "").split('"').length;
-  return countQuotes(text) === countQuotes(JSON.stringify(document)) ? parsed.data : "a key is given twice";
+  return findAmbiguity(text, document) ?? parsed.data;
 }
 
 function checkSignature(bundle: Bundle, key: Verifier): BundleProblem[] {

@@ -1,5 +1,6 @@
 // Original and candidate on the same inputs: the declared ones, and all that earlier candidates have failed.
 import type { BehaviourComparison, CaseResult } from "../../engagement/runs.js";
+import { MIB } from "../../files.js";
 import { sha256Hex } from "../../journal/hash.js";
 import { type Case, compareCase } from "../../sandbox/compare.js";
 import { applyPatch } from "../../sandbox/patch.js";
@@ -7,7 +8,9 @@ import type { Runner } from "../../sandbox/runner.js";
 import type { Changes } from "../../sandbox/view.js";
 import { redactText, redactValues } from "../secrets/redact.js";
 import type { World } from "../world.js";
-import { keepBody, keptText, tryRunning } from "./workbench.js";
+import { CannotRun, keepBody, keptText, tryRunning } from "./workbench.js";
+
+const MAX_EVIDENCE_BYTES = 64 * MIB;
 
 export interface Candidate {
   readonly finding: string;
@@ -47,6 +50,10 @@ export async function runCases(
     }
   }
   for (const [id, input] of cases) {
+    if ([...world.kept.values()].reduce((sum, { length }) => sum + length, 0) > MAX_EVIDENCE_BYTES) {
+      const message = `The cases print more than ${MAX_EVIDENCE_BYTES / MIB} MiB in all. Declare fewer, or print less.`;
+      throw new CannotRun("too-much-output", message);
+    }
     const { result, detail, original, candidate: patched } = await compareCase(runner, changes, input, redactText);
     const [stored = input] = await redactValues([input]);
     results.push({

@@ -16,7 +16,9 @@ import type { World } from "../world.js";
 export type Keeper = Pick<World, "keep" | "keepText">;
 
 /** Something stands in the way of a run. It is recorded as the run's obstacle, and is no error of the request. */
-export class CannotRun extends FindgateError<"no-location" | "unsupported-language" | "tree-changed"> {
+export class CannotRun extends FindgateError<
+  "no-location" | "unsupported-language" | "tree-changed" | "too-much-output"
+> {
   constructor(code: CannotRun["code"], message: string) {
     super("input", code, message);
   }
@@ -87,7 +89,8 @@ function* contentsOf(tree: PinnedTree): Iterable<ViewFile | ViewLink> {
 
 /** The finding's lines, if `script` could be seen to execute them. */
 export function linesToWatch(location: Location | null, script: Script): Location {
-  if (!location) throw new CannotRun("no-location", "Nothing was run, because the finding has no line to execute.");
+  if (!location)
+    throw new CannotRun("no-location", "Nothing was run, because the finding has no line in the pinned tree.");
   const untraced = [location.path, script.name].find((path) => !languageOf(path));
   if (untraced === undefined) return location;
   const message = `Nothing was run, because only JavaScript and Python can be traced, and ${untraced} is neither.`;

@@ -2,9 +2,9 @@
 import type { Finding } from "../../engagement/finding.js";
 import type { Attempt, Verdict } from "../../engagement/judgements.js";
 import { messageOf } from "../../errors.js";
-import { codeOf } from "../../gate/detail.js";
 import type { Gate } from "../../gate/gate.js";
 import { cut } from "../../gate/parse.js";
+import { ShownSource } from "../../gate/shown-source.js";
 import { type StageOptions, unlessAborted } from "../stage.js";
 import { duplicateGroups, type Group, isAssessed, resultOf, subjectOf, type VerificationResult } from "./record.js";
 import { assessmentSchema, bearingOn, mechanicalVerifier, type VerificationTask, type Verifier } from "./verifier.js";
@@ -41,6 +41,8 @@ export interface AssessSummary {
   readonly results: readonly VerificationResult[];
 }
 
+type Task = Omit<VerificationTask, "signal">;
+
 const DEFAULT_WORKERS = 4;
 const DEFAULT_TIMEOUT_MS = 600_000;
 /** Workers go on while this many groups wait for a commit, so that they share it. */
@@ -53,6 +55,7 @@ export async function assess(gate: Gate, options: AssessOptions = {}): Promise<A
   const { state, time } = await gate.moment();
   const total = state.findings.size;
   const groups = duplicateGroups(state.findings.values());
+  const shown = new ShownSource(state);
   const results = new Map<string, VerificationResult>();
   const denied: AssessSummary["denied"][number][] = [];
 
@@ -86,7 +89,7 @@ export async function assess(gate: Gate, options: AssessOptions = {}): Promise<A
 
   async function work(): Promise<void> {
     for (const group of queue) {
-      const attempt = faults.length === 0 && (await attemptOn(gate, group, verifier, options));
+      const attempt = faults.length === 0 && (await attemptOn(await taskOf(gate, shown, group), verifier, options));
       if (!attempt) return;
       const open = group.filter(({ id }) => !results.has(id));
       const commit: Promise<unknown> = Promise.all(open.map((finding) => emit(finding, group, attempt)))
@@ -110,13 +113,7 @@ export async function assess(gate: Gate, options: AssessOptions = {}): Promise<A
 }
 
 /** What the verifier made of a group; undefined if the stage was cancelled, which is nobody's failure. */
-async function attemptOn(
-  gate: Gate,
-  group: Group,
-  verifier: Verifier,
-  options: AssessOptions,
-): Promise<Attempt | undefined> {
-  const task = await taskOf(gate, group);
+async function attemptOn(task: Task, verifier: Verifier, options: AssessOptions): Promise<Attempt | undefined> {
   if (options.signal?.aborted) return undefined;
   const controller = new AbortController();
   const cancel = (): void => controller.abort();
@@ -141,7 +138,7 @@ async function attemptOn(
   }
 }
 
-async function taskOf({ casebook }: Gate, [first, ...others]: Group): Promise<Omit<VerificationTask, "signal">> {
+async function taskOf({ casebook }: Gate, shown: ShownSource, [first, ...others]: Group): Promise<Task> {
   const pinned = await casebook.pinned();
   const { state } = casebook;
   const time = state.timeAt(casebook.now());
@@ -149,7 +146,7 @@ async function taskOf({ casebook }: Gate, [first, ...others]: Group): Promise<Om
     findings: [subjectOf(state, first, time), ...others.map((finding) => subjectOf(state, finding, time))],
     threatModel: structuredClone(bearingOn(first, pinned.model)),
     async code() {
-      const excerpt = await codeOf(pinned, first);
+      const excerpt = await shown.codeOf(first, pinned.tree);
       return excerpt?.lines.map((text, index) => `${excerpt.start_line + index}: ${text}`).join("\n") ?? "";
     },
   };

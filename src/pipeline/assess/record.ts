@@ -39,8 +39,8 @@ export interface VerificationResult {
 
 /** Findings at the same place with the same weakness. One that lacks either has no duplicates. */
 export function duplicateGroups(findings: Iterable<Finding>): Group[] {
-  const groups = groupBy(findings, ({ id, location, cwes }) => {
-    if (!location || cwes.length === 0) return id;
+  const groups = groupBy(findings, ({ id, location, lost, cwes }) => {
+    if (!location || lost || cwes.length === 0) return id;
     const weaknesses = [...new Set(cwes.map((cwe) => weaknessOfCwe(cwe) ?? cwe))].sort();
     return JSON.stringify([location.path, location.start_line, lastLineOf(location), weaknesses]);
   });

@@ -1,4 +1,5 @@
 // What the actions that run something share.
+import type { Location } from "../../../engagement/finding.js";
 import { stampOf } from "../../../engagement/judgements.js";
 import { casesOf, type Execution, type Run, type RunHeader } from "../../../engagement/runs.js";
 import type { State } from "../../../engagement/state.js";
@@ -24,6 +25,12 @@ export function runFacts(state: State, { input }: { input: AboutFinding }): Fact
 export function examOf(state: State, { finding }: AboutFinding): string {
   const { reproducers, regressionCases } = state.runs.of(finding);
   return [...reproducers.keys(), ...regressionCases.keys()].join();
+}
+
+/** The lines that a script has to execute. Where a repin lost track of the code, they would be other code's. */
+export function locationOf(state: State, { finding }: AboutFinding): Location | null {
+  const { location, lost } = findingNamed(state, finding);
+  return lost ? null : location;
 }
 
 export function recordScript({ name, text }: Script): { name: string; sha256: string } {

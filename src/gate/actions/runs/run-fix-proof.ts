@@ -15,8 +15,7 @@ import {
   timeoutSeconds,
 } from "../../evidence/inputs.js";
 import { findingId } from "../../fields.js";
-import { findingNamed } from "../../finding-facts.js";
-import { addCandidateRun, examOf, headerOf, outputOf, recordScript, runFacts, runIdOf } from "./common.js";
+import { addCandidateRun, examOf, headerOf, locationOf, outputOf, recordScript, runFacts, runIdOf } from "./common.js";
 
 export const runFixProof = defineAction({
   summary:
@@ -50,7 +49,7 @@ export const runFixProof = defineAction({
     { finding, patch, test, declared, cases, reproducers = [], timeout_seconds },
     world,
   ): Promise<FixProof> {
-    const { location } = findingNamed(world.state, finding);
+    const location = locationOf(world.state, { finding });
     const { observeFixProof } = await import("../../evidence/prove-fix.js");
     const request = { finding, location, patch, test, declared, cases: listCases(cases), reproducers };
     return observeFixProof(world, request, timeout_seconds);

@@ -4,8 +4,7 @@ import type { Reproduction } from "../../../engagement/runs.js";
 import { defineAction } from "../../action.js";
 import { script, timeoutSeconds } from "../../evidence/inputs.js";
 import { findingId } from "../../fields.js";
-import { findingNamed } from "../../finding-facts.js";
-import { headerOf, outputOf, recordScript, runFacts, runIdOf } from "./common.js";
+import { headerOf, locationOf, outputOf, recordScript, runFacts, runIdOf } from "./common.js";
 
 export const runReproducer = defineAction({
   summary:
@@ -17,7 +16,7 @@ export const runReproducer = defineAction({
   permitFirst: true,
 
   async observe(input, world): Promise<Reproduction> {
-    const { location } = findingNamed(world.state, input.finding);
+    const location = locationOf(world.state, input);
     const { observeReproducer } = await import("../../evidence/reproduce.js");
     return observeReproducer(world, location, input.script, input.timeout_seconds);
   },
