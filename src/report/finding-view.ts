@@ -61,7 +61,7 @@ export function whyWithheld({ grounds, reasons }: WithheldFinding): string {
 export function authorityOf({ grounds: [ground], reasons }: WithheldFinding): string {
   if (!ground) return `Policy alone: ${reasons.join(", ")}`;
   if (ground.kind === "proof") return "Proved by the gate";
-  return ground.kind === "review" ? `Person: ${whoIs(ground)}` : `Unproved word of ${ground.principal}`;
+  return ground.kind === "review" ? `Reviewer ${whoIs(ground)}` : `Unproved word of ${ground.principal}`;
 }
 
 function describeGround(ground: Ground): string {

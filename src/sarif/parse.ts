@@ -1,11 +1,11 @@
-import { MIB, readInputFile } from "../files.js";
-import { isRecord, parseJson } from "../json.js";
+import { MIB } from "../files.js";
+import { isRecord, nestsDeeperThan, parseJson } from "../json.js";
 import { decodeText, truncate } from "../text.js";
 import { SarifError } from "./errors.js";
-import { node, text } from "./loose.js";
+import { text } from "./loose.js";
 
 export const MAX_SARIF_BYTES = 256 * MIB;
-export const MAX_SARIF_DEPTH = 200;
+const MAX_DEPTH = 200;
 
 /** A SARIF 2.1.0 log whose outline was checked. Nothing inside a run is trusted to follow the schema. */
 export interface SarifLog {
@@ -14,10 +14,6 @@ export interface SarifLog {
 }
 
 const ASK_FOR_SARIF = "Run the scanner again with its SARIF output format.";
-
-export async function readSarifFile(path: string): Promise<SarifLog> {
-  return parseSarif(await readInputFile(path, MAX_SARIF_BYTES), path);
-}
 
 /** Reads a log however it was saved. `fileName` is for messages only. */
 export function parseSarif(bytes: Uint8Array, fileName: string): SarifLog {
@@ -31,11 +27,18 @@ export function parseSarif(bytes: Uint8Array, fileName: string): SarifLog {
   const start = source.search(/\S/);
   if (start === -1) throw notSarif(fileName, "it is empty", "Check that the scanner finished, and run it again.");
   if (source[start] === "<") throw notSarif(fileName, "it is XML or HTML", ASK_FOR_SARIF);
-  return checkSarif(parseJson(source, fileName), fileName);
+  if (nestsDeeperThan(MAX_DEPTH, source)) throw tooDeep(fileName);
+  return checkOutline(parseJson(source, fileName), fileName);
 }
 
-/** Checks the outline of a log that is already parsed: its version, its runs and their lists of results. */
+/** `parseSarif` for a log that is already parsed. */
 export function checkSarif(value: unknown, fileName: string): SarifLog {
+  if (isDeeperThan(MAX_DEPTH, value)) throw tooDeep(fileName);
+  return checkOutline(value, fileName);
+}
+
+/** Its version, its runs and their lists of results. */
+function checkOutline(value: unknown, fileName: string): SarifLog {
   if (!isRecord(value)) throw notSarif(fileName, "its top level is not a JSON object", ASK_FOR_SARIF);
   if (!("runs" in value)) throw notSarif(fileName, 'it has no "runs" at its top level', ASK_FOR_SARIF);
   checkVersion(value, fileName);
@@ -47,10 +50,6 @@ export function checkSarif(value: unknown, fileName: string): SarifLog {
       throw notSarif(fileName, `runs[${index}].results is not an array`, ASK_FOR_SARIF);
     }
   });
-  if (nestsDeeperThan(MAX_SARIF_DEPTH, value)) {
-    const message = `${fileName} nests deeper than the limit of ${MAX_SARIF_DEPTH} levels. Remove the nested property.`;
-    throw new SarifError("too-deep", message);
-  }
   return value;
 }
 
@@ -72,11 +71,15 @@ function packagingOf(bytes: Uint8Array): string | undefined {
   return bytes[0] === 0x50 && bytes[1] === 0x4b && bytes[2] === 0x03 ? "zip" : undefined;
 }
 
-function nestsDeeperThan(depth: number, value: unknown): boolean {
+function isDeeperThan(depth: number, value: unknown): boolean {
   if (typeof value !== "object" || value === null) return false;
-  if (depth === 0) return true;
-  const children: unknown[] = Array.isArray(value) ? value : Object.values(node(value));
-  return children.some((child) => nestsDeeperThan(depth - 1, child));
+  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  return depth === 0 || children.some((child) => isDeeperThan(depth - 1, child));
+}
+
+function tooDeep(fileName: string): SarifError {
+  const message = `${fileName} nests deeper than the limit of ${MAX_DEPTH} levels. Remove the nested property.`;
+  return new SarifError("too-deep", message);
 }
 
 function notSarif(fileName: string, cause: string, fix: string): SarifError {

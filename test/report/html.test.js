@@ -17,7 +17,7 @@ testInBrowser("the first screen has the counts, and each leads to what it counts
   expect(await Promise.all(tiles.map(textOf))).toEqual([
     "In the handoff 3 critical 0 high 1 medium 1 low 1 info 0",
     "Verdicts 4 fixed 0 false positive 1 verified 1 not verified 0 insufficient evidence 2",
-    "Withheld 1 Person: operator (name claimed) 1",
+    "Withheld 1 Reviewer operator (name claimed) 1",
     "Denied attempts 1 devils_advocate: advocate_finding 1",
     expect.stringMatching(/^Not reviewed 1 .* Waiting for a person 1 /),
   ]);

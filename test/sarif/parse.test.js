@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { MAX_SARIF_BYTES, parseSarif } from "../../src/sarif/parse.js";
+import { checkSarif, MAX_SARIF_BYTES, parseSarif } from "../../src/sarif/parse.js";
 import { logOf } from "./logs.js";
 
 const log = logOf([{ message: { text: "Requête “non” échappée" } }]);
@@ -53,6 +53,13 @@ test.each([
   expect(() => parse(contents)).toThrow(
     expect.objectContaining({ kind: "input", message: expect.stringMatching(/^scan\.sarif/) }),
   );
+});
+
+test("holds a log that is already parsed to the same depth", () => {
+  const nested = (levels) => ({ ...log, x: JSON.parse("[".repeat(levels) + "]".repeat(levels)) });
+  expect(checkSarif(nested(199), "scan")).toEqual(parse(JSON.stringify(nested(199))));
+  expect(() => checkSarif(nested(200), "scan")).toThrow("deeper than the limit");
+  expect(() => parse(JSON.stringify(nested(200)))).toThrow("deeper than the limit");
 });
 
 test("refuses a log above the size limit before decoding it", () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { readSarifFile } from "../../src/sarif/parse.js";
+import { parseSarif } from "../../src/sarif/parse.js";
 import { readScan } from "../../src/sarif/read.js";
 import { PUBLIC_DATA, testWithPublicData } from "../support/needs.js";
 
@@ -17,16 +17,16 @@ function manifest() {
   });
 }
 
-testWithPublicData("every public log is read whole, or refused by its version", async () => {
+testWithPublicData("every public log is read whole, or refused by its version", () => {
   const files = manifest();
   expect(files.length).toBeGreaterThan(0);
   for (const { path, count, quirks } of files) {
     const version = ["1.0.0", "2.0.0"].find((old) => quirks.has(`version-${old}`));
     if (version) {
-      await expect(readSarifFile(path)).rejects.toThrow(`version ${version}`);
+      expect(() => parseSarif(readFileSync(path), path)).toThrow(`version ${version}`);
       continue;
     }
-    const scan = readScan(await readSarifFile(path));
+    const scan = readScan(parseSarif(readFileSync(path), path));
     const results = scan.runs.flatMap((run) => run.results);
     const counted = (holds) => results.filter(holds).length;
     const listed = (quirk) => Number(quirks.get(quirk) ?? 0);

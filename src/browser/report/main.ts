@@ -106,8 +106,11 @@ const { engagement, time } = data.overview;
 document.body.prepend(
   h(
     "header.masthead",
-    h("div", h("p.brand", "findgate audit report"), h("h1", engagement)),
-    h("p.quiet", `As of ${formatTime(time)}`),
+    h(
+      "div",
+      h("p.brand", "findgate audit report"),
+      h("h1", engagement, " ", h("span.quiet", `as of ${formatTime(time)}`)),
+    ),
     themeButton(),
     button("control", () => print(), "Print"),
   ),
