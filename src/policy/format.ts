@@ -5,7 +5,10 @@ import { type Problem, problemAt } from "./errors.js";
 /** The file as `cedar format` lays it out by default. A file that the formatter gives up on is left as it is. */
 export function formatted({ text }: PolicyFile): string {
   const answer = withCedar(({ cedar }) => cedar.formatPolicies({ policyText: text, lineWidth: 80, indentWidth: 2 }));
-  return answer.type === "success" ? answer.formatted_policy : text;
+  if (answer.type === "failure") return text;
+  // The formatter would join a file's heading to its first rule.
+  const headings = new Set(text.match(/^\/\/.*(?=\n\n)/gm));
+  return answer.formatted_policy.replace(/^\/\/.*(?=\n.)/gm, (comment) => (headings.has(comment) ? `${comment}\n` : comment));
 }
 
 /** The first place at which the file departs from that layout. Blank lines are left to the author. */

@@ -1,4 +1,5 @@
 // What findgate promises under its default policies, and checks of any others.
+import { SEVERITIES } from "../../engagement/severity.js";
 import type { PolicySet } from "../../policy/policy-set.js";
 import type { ActionShape } from "../../policy/schema.js";
 import { type Claim, type ClaimResult, checkClaim } from "../../policy/solver/claim.js";
@@ -11,6 +12,8 @@ interface Invariant extends Omit<Claim, "actions"> {
   readonly statement: string;
   readonly about: (action: ActionShape) => boolean;
 }
+
+const REAL_SEVERITY = SEVERITIES.map((severity, rank) => `resource.severity == "${severity}" && resource.severity_rank == ${rank}`).join(" || ");
 
 const INVARIANTS: readonly Invariant[] = [
   {
@@ -45,7 +48,7 @@ const INVARIANTS: readonly Invariant[] = [
     id: "nothing-withheld-without-cause",
     statement: "Nothing is withheld from the handoff without a standing rebuttal or review.",
     about: ({ name }) => name === "emit_to_seed",
-    when: '!resource.rebuttal_stands && resource.closing_review == "none" && resource.severity_rank >= 0 && resource.severity_rank <= 4',
+    when: `!resource.rebuttal_stands && resource.closing_review == "none" && (${REAL_SEVERITY})`,
     never: "forbidden",
   },
 ];
