@@ -204,6 +204,43 @@ cases:
     expect: deny
     reasons: [withhold-closed-by-review]
 
+  # ---- Conducting a hunt ----
+
+  - &next-stage
+    name: a hunt goes on to its next stage
+    as: operator
+    action: start_stage
+    context: { call: { stage: between }, previous: static_hunter, stage: taint_tracer }
+    expect: allow
+  - <<: *next-stage
+    name: it skips none
+    context: { call: { stage: between }, previous: static_hunter, stage: report }
+    expect: deny
+  - <<: *next-stage
+    name: a stage belongs to a hunt
+    context: { previous: static_hunter, stage: taint_tracer }
+    expect: deny
+  - name: a hunter acts out of turn
+    as: pattern_scout
+    action: store_finding
+    context: { <<: *cited, call: { stage: verifier } }
+    expect: deny
+  - name: a hunt goes on after the tree was pinned anew
+    as: pattern_scout
+    action: store_finding
+    context: { <<: *cited, call: { stage: lapsed } }
+    expect: deny
+  - name: such a hunt is resumed
+    as: operator
+    action: start_hunt
+    context: { call: { stage: lapsed } }
+    expect: deny
+  - name: a hunt's verifier reads the whole threat model
+    as: verifier
+    action: read_threat_model
+    context: { call: { stage: verifier } }
+    expect: deny
+
   # ---- Administering ----
 
   - { name: the operator applies policies, as: operator, action: apply_policies, expect: allow }

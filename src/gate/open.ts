@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { FindgateError } from "../errors.js";
+import { JournalError } from "../journal/errors.js";
 import { sha256Hex } from "../journal/hash.js";
 import { findSigner, readVerifierFile } from "../journal/keys.js";
 import { encodeBundle, readBundle } from "../policy/bundle.js";
@@ -33,6 +34,11 @@ export async function openGate(options: OpenOptions = {}): Promise<Gate> {
     const others = known.length > 0 ? `It has: ${known.join(", ")}.` : `Open it with \`findgate init ${name}\`.`;
     const fix = options.store ? `The database holds only its journal: copy keys/${name}.pub here.` : others;
     throw new GateError("input", "no-engagement", `There is no engagement ${name} in ${workspace.root}. ${fix}`);
+  }
+
+  if (!options.store && !existsSync(workspace.journal(name))) {
+    const message = `There is no journal at ${workspace.journal(name)}. If it is in a database, name that with --store or FINDGATE_STORE. If not, restore it from a copy.`;
+    throw new JournalError("journal-missing", message);
   }
 
   const verifier = await readVerifierFile(workspace.publicKey(name));

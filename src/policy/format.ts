@@ -8,7 +8,9 @@ export function formatted({ text }: PolicyFile): string {
   if (answer.type === "failure") return text;
   // The formatter would join a file's heading to its first rule.
   const headings = new Set(text.match(/^\/\/.*(?=\n\n)/gm));
-  return answer.formatted_policy.replace(/^\/\/.*(?=\n.)/gm, (comment) => (headings.has(comment) ? `${comment}\n` : comment));
+  return answer.formatted_policy.replace(/^\/\/.*(?=\n.)/gm, (comment) =>
+    headings.has(comment) ? `${comment}\n` : comment,
+  );
 }
 
 /** The first place at which the file departs from that layout. Blank lines are left to the author. */

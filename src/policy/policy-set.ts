@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../errors.js";
 import { ActionPolicy, type Decision, policyError, type Question } from "./action-policy.js";
 import { type Bundle, checkBundleSize } from "./bundle.js";
@@ -13,8 +14,11 @@ export type { Rule } from "./rules.js";
 /** The cache is bounded by the length of its keys, since a request has no fixed size: about 10,000 usual ones. */
 export const MAX_REMEMBERED_CHARACTERS = 4_000_000;
 
-/** A bundle that parsed and passed strict validation, ready to decide. */
+/** A bundle that is ready to decide. */
 export class PolicySet {
+  /** A bundle is checked, pinned and then read back, often in one process. */
+  static #latest: PolicySet | undefined;
+
   readonly bundle: Bundle;
   /** In the order of files and lines. */
   readonly rules: ReadonlyMap<string, Rule>;
@@ -24,16 +28,29 @@ export class PolicySet {
   readonly #remembered = new Map<string, Decision>();
   #rememberedCharacters = 0;
 
-  /** Loads Cedar on first use. Throws a `PolicyError` that names each problem's file, line and column. */
+  /** Parses and validates strictly, starting Cedar if need be. A `PolicyError` names each problem's place. */
   static load(bundle: Bundle): PolicySet {
-    return new PolicySet(bundle);
+    PolicySet.#latest = PolicySet.#latestIfSame(bundle) ?? new PolicySet(bundle, true);
+    return PolicySet.#latest;
   }
 
-  private constructor(bundle: Bundle) {
+  /**
+   * For a bundle that passed `load` when it was pinned. Leaving out the validator shortens every start, and a later
+   * Cedar with a stricter one still decides by old bundles. An ill-typed rule could only deny, with `policy-error`.
+   */
+  static loadPinned(bundle: Bundle): PolicySet {
+    return PolicySet.#latestIfSame(bundle) ?? new PolicySet(bundle, false);
+  }
+
+  static #latestIfSame(bundle: Bundle): PolicySet | undefined {
+    return PolicySet.#latest && isDeepStrictEqual(PolicySet.#latest.bundle, bundle) ? PolicySet.#latest : undefined;
+  }
+
+  private constructor(bundle: Bundle, validate: boolean) {
     checkBundleSize(bundle);
     const { actions, groups } = parseSchema(bundle.schema);
-    const { rules, warnings } = parseRules(bundle);
-    this.bundle = bundle;
+    const { rules, warnings } = parseRules(bundle, validate);
+    this.bundle = structuredClone(bundle);
     this.rules = rules;
     this.warnings = warnings;
     const rulesFor = (shape: ActionShape): Rule[] => [...rules.values()].filter((rule) => covers(rule, shape));

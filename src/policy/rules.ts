@@ -1,6 +1,6 @@
 import type { PolicyJson, ValidationError } from "@cedar-policy/cedar-wasm/nodejs";
 import { positionAt } from "../text.js";
-import type { Bundle, PolicyFile } from "./bundle.js";
+import { type Bundle, type PolicyFile, SCHEMA_FILE } from "./bundle.js";
 import { cedarProblem, withCedar } from "./cedar.js";
 import { invalidPolicies, PolicyError, type Problem, problemAt } from "./errors.js";
 import { conditionsOf, depthOf, type Expression, uidOf } from "./expression.js";
@@ -31,8 +31,8 @@ interface PlacedRule {
   readonly offset: number;
 }
 
-/** Parses every file and validates it strictly against the schema. Throws with all the problems found. */
-export function parseRules(bundle: Bundle): { rules: Map<string, Rule>; warnings: Problem[] } {
+/** Parses every file, and if asked validates it strictly against the schema. Throws with all the problems found. */
+export function parseRules(bundle: Bundle, validate: boolean): { rules: Map<string, Rule>; warnings: Problem[] } {
   const problems: Problem[] = [];
   const placed = new Map<string, PlacedRule>();
   for (const file of bundle.files) {
@@ -43,21 +43,25 @@ export function parseRules(bundle: Bundle): { rules: Map<string, Rule>; warnings
     }
     checkCount(placed.size);
   }
-  const rules = new Map([...placed].map(([id, { rule }]) => [id, rule]));
-  const policies = { staticPolicies: textsById([...rules.values()]) };
-  const answer = withCedar(({ cedar }) =>
-    cedar.validate({ schema: bundle.schema, policies, validationSettings: { mode: "strict" } }),
-  );
-  if (answer.type === "failure") {
-    throw new PolicyError("invalid-policies", answer.errors.map((error) => error.message).join("\n"));
-  }
-  const locate = ({ policyId, error }: ValidationError): Problem[] => {
+  const { errors, warnings } = validate ? validateRules(bundle.schema, placed) : { errors: [], warnings: [] };
+  if (problems.length + errors.length > 0) throw invalidPolicies(inFileOrder([...problems, ...errors]));
+  return { rules: new Map([...placed].map(([id, { rule }]) => [id, rule])), warnings: inFileOrder(warnings) };
+}
+
+function validateRules(
+  schema: string,
+  placed: ReadonlyMap<string, PlacedRule>,
+): Record<"errors" | "warnings", Problem[]> {
+  const policies = { staticPolicies: textsById([...placed.values()].map(({ rule }) => rule)) };
+  const answer = withCedar(({ cedar }) => cedar.validate({ schema, policies, validationSettings: { mode: "strict" } }));
+  const schemaFile = { name: SCHEMA_FILE, text: schema };
+  if (answer.type === "failure")
+    return { errors: answer.errors.map((error) => cedarProblem(schemaFile, error)), warnings: [] };
+  const locate = ({ policyId, error }: ValidationError): Problem => {
     const place = placed.get(policyId);
-    return place ? [cedarProblem(place.file, error, place.offset)] : [];
+    return cedarProblem(place?.file ?? schemaFile, error, place?.offset);
   };
-  problems.push(...answer.validationErrors.flatMap(locate));
-  if (problems.length + answer.validationErrors.length > 0) throw invalidPolicies(inFileOrder(problems));
-  return { rules, warnings: inFileOrder(answer.validationWarnings.flatMap(locate)) };
+  return { errors: answer.validationErrors.map(locate), warnings: answer.validationWarnings.map(locate) };
 }
 
 /** Cedar numbers the policies of a text and ignores `@id`; given a map, it reports the map's keys. */

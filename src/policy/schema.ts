@@ -48,11 +48,7 @@ function parseNamespaces(file: PolicyFile): Record<string, NamespaceDefinition<s
 
 function parseWithCedar(file: PolicyFile) {
   try {
-    return withCedar(({ cedar }) => {
-      // Only this call notices a cycle among action groups or common types.
-      const checked = cedar.checkParseSchema(file.text);
-      return checked.type === "failure" ? checked : cedar.schemaToJsonWithResolvedTypes(file.text);
-    });
+    return withCedar(({ cedar }) => cedar.schemaToJsonWithResolvedTypes(file.text));
   } catch {
     throw invalidPolicies([problemAt(file, 0, "the schema is nested too deeply for Cedar; flatten its types")]);
   }
@@ -123,8 +119,9 @@ class SchemaReader {
     throw unsupported(this.#file, fact, "has a type that no fact has (they are Bool, Long, String, sets and records)");
   }
 
-  #resolve(declared: Declared): Declared {
+  #resolve(declared: Declared, steps = 0): Declared {
+    if (steps > this.#commonTypes.size) throw unsupported(this.#file, declared.type, "is part of a cycle of types");
     const common = this.#commonTypes.get(declared.type);
-    return common ? this.#resolve(common) : declared;
+    return common ? this.#resolve(common, steps + 1) : declared;
   }
 }

@@ -203,8 +203,28 @@ describe("loading", () => {
     ["attributes of principals", SCHEMA.replace("in [Role]", "in [Role] { team: String }"), /`team`/],
     ["a namespace", `namespace Acme { ${SCHEMA} }`, /namespace/],
     ["a cycle of types", `${SCHEMA} type A = B; type B = A;`, /cycle/],
+    [
+      "a fact whose type is a cycle",
+      SCHEMA.replace("type Run = { ok: Bool, lines: Long }", "type Run = B; type B = Run"),
+      /cycle/,
+    ],
+    ["a type that holds itself", SCHEMA.replace("ok: Bool", "ok: Run"), /cycle|deep/],
+    ["a cycle of groups", SCHEMA.replace("action writes", "action writes in [edits]"), /cycle/],
   ])("refuses a schema with %s", (_, schema, message) => {
     expect(() => load(ALLOW_ALL, schema)).toThrow(message);
+  });
+
+  test("a pinned bundle is not validated again, and an ill-typed rule in it denies", () => {
+    const bundle = bundleOf(ALLOW_ALL + onStore("forbid", "typo", "context.citd"));
+    expect(PolicySet.loadPinned(bundle).decide(storeQuestion()).reasons).toEqual(["policy-error"]);
+    expect(() => PolicySet.load(bundle)).toThrow(/citd/);
+  });
+
+  test("a bundle that was changed after loading is loaded anew", () => {
+    const bundle = bundleOf(ALLOW_ALL);
+    expect(PolicySet.load(bundle).decide(storeQuestion()).decision).toBe("allow");
+    bundle.files[0].text = "";
+    expect(PolicySet.load(bundle).decide(storeQuestion()).decision).toBe("deny");
   });
 
   test("an id is only a name", () => {

@@ -13,7 +13,9 @@ interface Invariant extends Omit<Claim, "actions"> {
   readonly about: (action: ActionShape) => boolean;
 }
 
-const REAL_SEVERITY = SEVERITIES.map((severity, rank) => `resource.severity == "${severity}" && resource.severity_rank == ${rank}`).join(" || ");
+const REAL_SEVERITY = SEVERITIES.map(
+  (severity, rank) => `resource.severity == "${severity}" && resource.severity_rank == ${rank}`,
+).join(" || ");
 
 const INVARIANTS: readonly Invariant[] = [
   {

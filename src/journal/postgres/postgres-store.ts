@@ -4,27 +4,8 @@ import { isHash } from "../merkle.js";
 import { alteredEvidence, type Commit, type Head, type Position, type Store, type Writer } from "../store.js";
 import { Database, type DatabaseOptions, type Query } from "./database.js";
 import { StoreError } from "./errors.js";
-import {
-  deleteEvidence,
-  insertCommit,
-  insertJournal,
-  selectEvidence,
-  selectJournal,
-  selectLines,
-  selectNames,
-} from "./rows.js";
+import { deleteEvidence, insertCommit, insertJournal, selectEvidence, selectJournal, selectLines } from "./rows.js";
 import { checkSchema, checkVersion, setUp } from "./schema.js";
-
-/** The names of the journals in a database. */
-export async function listJournals(url: string): Promise<string[]> {
-  const database = new Database(url);
-  try {
-    await checkSchema(database.query, database.label);
-    return await selectNames(database.query);
-  } finally {
-    await database.close();
-  }
-}
 
 /** One journal in a PostgreSQL database. Entries, evidence and checkpoint change in one transaction. */
 export class PostgresStore implements Store {

@@ -125,10 +125,6 @@ export async function deleteEvidence(query: Query, name: string, hash: string): 
   await query(`DELETE FROM findgate.evidence WHERE ${OF_EVIDENCE}`, [name, hash]);
 }
 
-export async function selectNames(query: Query): Promise<string[]> {
-  return (await query<{ name: string }>("SELECT name FROM findgate.journals ORDER BY name")).map((row) => row.name);
-}
-
 function* batches<Row extends { readonly bytes: Uint8Array }>(rows: readonly Row[]): Generator<Row[]> {
   let batch: Row[] = [];
   let size = 0;

@@ -29,7 +29,11 @@ test.each([
   ["citations-must-resolve", "no-uncited-finding", { context: { citations: 1, unresolved_citations: 1 } }],
   ["rebuttal-needs-proof", "no-unproven-rebuttal", { context: { verdict: "rebutted", proven_witnesses: 0 } }],
   ["only-people-review", "no-agent-reviews-or-administers", { principal: { type: "Agent" }, action: "review_finding" }],
-  ["only-people-administer", "no-agent-reviews-or-administers", { principal: { type: "Agent", roles: ["operator"] } }],
+  [
+    "only-people-administer",
+    "no-agent-reviews-or-administers",
+    { principal: { type: "Agent", roles: expect.arrayContaining(["operator"]) } },
+  ],
 ])("deleting the rule %s breaks %s", (rule, id, request) => {
   const bundle = withoutRule(rule);
   const results = failing(bundle);

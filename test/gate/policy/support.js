@@ -11,7 +11,7 @@ export function withFile(text, name = "zz-own.cedar", bundle = DEFAULTS) {
 }
 
 export function withoutRule(id, bundle = DEFAULTS) {
-  const rule = new RegExp(`^@id\\("${id}"\\)$[^]*?;$`, "m");
+  const rule = new RegExp(`^@id\\("${id}"\\)$[\\s\\S]*?;$`, "m");
   if (!bundle.files.some(({ text }) => rule.test(text))) throw new Error(`There is no rule ${id}.`);
   return { ...bundle, files: bundle.files.map(({ name, text }) => ({ name, text: text.replace(rule, "") })) };
 }

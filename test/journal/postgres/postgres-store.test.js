@@ -5,7 +5,7 @@ import { checkJournal } from "../../../src/journal/check.js";
 import { sha256Hex } from "../../../src/journal/hash.js";
 import { Journal } from "../../../src/journal/journal.js";
 import { Database } from "../../../src/journal/postgres/database.js";
-import { listJournals, PostgresStore } from "../../../src/journal/postgres/postgres-store.js";
+import { PostgresStore } from "../../../src/journal/postgres/postgres-store.js";
 import { setUp, setupSql } from "../../../src/journal/postgres/schema.js";
 import { Signer } from "../../../src/journal/signer.js";
 import { sql } from "../../support/postgres.js";
@@ -49,7 +49,6 @@ testWithPostgres("engagements share a database and nothing else, not even the lo
   await one.store.removeEvidence(sha256Hex("first evidence"));
   expect([(await check(one.store)).size, (await check(two.store)).size]).toEqual([4, 5]);
   expect(await two.store.getEvidence(sha256Hex("first evidence"))).toBeDefined();
-  expect(await listJournals(url)).toEqual(["one", "two"]);
 });
 
 testWithPostgres("a commit larger than one statement, and empty evidence, come back whole", async () => {
@@ -239,7 +238,10 @@ describe("setting up", () => {
 
 describe("a password never reaches a message", () => {
   const secret = randomBytes(8).toString("hex");
-  const failureOf = (url) => listJournals(url).catch((error) => error);
+  const failureOf = (url) =>
+    open(url)
+      .store.head()
+      .catch((error) => error);
 
   test.each([
     ["mysql://gate:PW@127.0.0.1/db"],
@@ -264,12 +266,12 @@ describe("a password never reaches a message", () => {
       await failureOf(url),
       await failureOf(relay.url),
     ];
-    expect(errors.map((error) => error.code.slice(6))).toEqual([
-      "refused",
-      "refused",
-      "refused",
-      "not-set-up",
-      "unreachable",
+    expect(errors.map((error) => error.code)).toEqual([
+      "store-refused",
+      "store-refused",
+      "store-refused",
+      "journal-missing",
+      "store-unreachable",
     ]);
     expect(inspect(errors, { depth: 9 })).not.toMatch(new RegExp(`${secret}|${new URL(url).password}`));
   });

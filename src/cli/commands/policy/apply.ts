@@ -1,7 +1,6 @@
 import type { Call } from "../../call.js";
 import { EXIT, type ExitStatus } from "../../exit.js";
-import { withGate } from "../../with-gate.js";
-import { type FolderOption, loadFolder, policyFolder } from "./folder.js";
+import { type FolderOption, loadFolder, policyFolder, withPinned } from "./folder.js";
 
 interface Options extends FolderOption {
   readonly as: string;
@@ -11,7 +10,7 @@ interface Options extends FolderOption {
 export async function run(call: Call<Options>): Promise<ExitStatus> {
   const { options, out } = call;
   const { bundle } = await loadFolder(policyFolder(options));
-  return withGate(call, async (gate) => {
+  return withPinned(call, async (gate) => {
     const submit = gate.lane({ principal: options.as, via: "claimed" });
     const answer = await submit({ action: "apply_policies", bundle, break_invariants: options.breakInvariant });
     out.result(answer, () => `${answer.message} (entry ${answer.seq})`.split("\n"));

@@ -10,8 +10,7 @@ import { findFormatProblem, formatted } from "../../../policy/format.js";
 import { plural } from "../../../text.js";
 import type { Call } from "../../call.js";
 import { EXIT, type ExitStatus } from "../../exit.js";
-import { withGate } from "../../with-gate.js";
-import { type FolderOption, policyFolder, tryLoad, withinFolder } from "./folder.js";
+import { type FolderOption, policyFolder, tryLoad, withinFolder, withPinned } from "./folder.js";
 
 interface Options extends FolderOption {
   readonly pinned?: boolean;
@@ -33,7 +32,7 @@ export async function run(call: Call<Options>): Promise<ExitStatus> {
   const folder = policyFolder(options);
   if (options.write) await layOut(folder, (path) => out.note(`Laid out ${path}.`));
   const bundle = await readBundle(folder);
-  const inForce = options.pinned ? await withGate(call, (gate) => gate.moment()) : undefined;
+  const inForce = options.pinned ? await withPinned(call, (gate) => gate.moment()) : undefined;
   const differing = inForce && differingFiles(bundle, inForce.policies.bundle);
 
   const found = await check(bundle, inForce?.state.principals.values() ?? FIRST_PRINCIPALS);

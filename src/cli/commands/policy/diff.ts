@@ -6,8 +6,7 @@ import { plural, truncate } from "../../../text.js";
 import type { Call } from "../../call.js";
 import { EXIT, type ExitStatus } from "../../exit.js";
 import { table } from "../../table.js";
-import { withGate } from "../../with-gate.js";
-import { type FolderOption, loadFolder, policyFolder } from "./folder.js";
+import { type FolderOption, loadFolder, policyFolder, withPinned } from "./folder.js";
 
 const ROWS_SHOWN = 50;
 
@@ -16,7 +15,7 @@ export async function run(call: Call<FolderOption>): Promise<ExitStatus> {
   const broken = checkInvariants(edited, await suppliedFacts()).flatMap(({ id, status }) =>
     status === "holds" ? [] : [id],
   );
-  return withGate(call, async (gate) => {
+  return withPinned(call, async (gate) => {
     const files = differingFiles(edited.bundle, (await gate.moment()).policies.bundle);
     call.out.progress("Deciding the recorded requests again…");
     const diff = await diffPolicies(gate, edited);

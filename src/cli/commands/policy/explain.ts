@@ -14,8 +14,7 @@ import type { Call } from "../../call.js";
 import { EXIT, type ExitStatus } from "../../exit.js";
 import type { Output } from "../../output.js";
 import { table } from "../../table.js";
-import { withGate } from "../../with-gate.js";
-import { type FolderOption, loadFolder, policyFolder } from "./folder.js";
+import { type FolderOption, loadFolder, policyFolder, withPinned } from "./folder.js";
 
 interface Options extends FolderOption {
   readonly action?: string;
@@ -30,10 +29,10 @@ export async function run(call: Call<Options, [number | undefined]>): Promise<Ex
     options,
     out,
   } = call;
-  if (seq !== undefined) return withGate(call, (gate) => explainEntry(gate, seq, out));
+  if (seq !== undefined) return withPinned(call, (gate) => explainEntry(gate, seq, out));
 
   const policies = options.pinned
-    ? (await withGate(call, (gate) => gate.moment())).policies
+    ? (await withPinned(call, (gate) => gate.moment())).policies
     : await loadFolder(policyFolder(options));
   const all = [...policies.actions.values()].map(describeAction);
   const actions = all.filter(({ action }) => action === (options.action ?? action));

@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import type { Gate } from "../../../gate/gate.js";
 import { findUnsupplied, suppliedFacts } from "../../../gate/policy/supplied.js";
 import { type Bundle, readBundle } from "../../../policy/bundle.js";
 import { invalidPolicies, PolicyError, type Problem } from "../../../policy/errors.js";
 import { PolicySet } from "../../../policy/policy-set.js";
-import type { GlobalOptions } from "../../call.js";
+import type { Call, GlobalOptions } from "../../call.js";
 
 export interface FolderOption {
   readonly policies?: string;
@@ -34,4 +35,14 @@ export function tryLoad(bundle: Bundle): { policies?: PolicySet; problems: Probl
     if (error instanceof PolicyError && error.problems.length > 0) return { problems: [...error.problems] };
     throw error;
   }
+}
+
+/** Opens the engagement without the usual warning that the folder differs, which is what these commands are about. */
+export async function withPinned<T>(
+  { options }: Call<object, readonly unknown[]>,
+  use: (gate: Gate) => Promise<T>,
+): Promise<T> {
+  const { openGate } = await import("../../../gate/open.js");
+  const gate = await openGate({ workspace: options.workspace, name: options.engagement, store: options.store });
+  return use(gate).finally(() => gate.close());
 }
