@@ -250,8 +250,8 @@ cases:
     expect: deny
   - { name: removing the last operator, as: operator, action: remove_principal, expect: deny }
   - { name: extending a token, as: operator, action: expire_token, context: { extends: true }, expect: deny }
-  - { name: withdrawing evidence, as: operator, action: withdraw_evidence, context: { has_reason: true }, expect: allow }
-  - { name: withdrawing it with no reason, as: operator, action: withdraw_evidence, expect: deny }
+  - { name: a withdrawal, as: operator, action: withdraw_evidence, context: { has_reason: true }, expect: allow }
+  - { name: one with no reason, as: operator, action: withdraw_evidence, expect: deny }
   - name: withdrawing what decisions rest on
     as: operator
     action: withdraw_evidence

@@ -2,25 +2,26 @@
 // one bundle could then switch them off for the next.
 import type { Admission, BrokenInvariant } from "../../engagement/policy-history.js";
 import { isOperator, type Principal } from "../../engagement/principals.js";
+import { State } from "../../engagement/state.js";
 import { type Bundle, filesOf } from "../../policy/bundle.js";
 import { invalidPolicies, PolicyError, type Problem, problemAt } from "../../policy/errors.js";
 import { firstDifference } from "../../policy/format.js";
 import type { PolicySet } from "../../policy/policy-set.js";
+import { questionOf } from "../judge.js";
 import { redactValues } from "../secrets/redact.js";
 import { checkInvariants, explainResult } from "./invariants.js";
-import { plainRequest, principalFacts } from "./plain-request.js";
 import { findUnsupplied, type Supplied, suppliedFacts } from "./supplied.js";
 
 /** Throws a `PolicyError` unless the policies may be pinned. `accepted` are the invariants that they may break. */
 export async function admit(
   policies: PolicySet,
-  principals: Iterable<Principal>,
+  principals: readonly Principal[],
   accepted: readonly string[],
 ): Promise<Admission> {
   const supplied = await suppliedFacts();
   const problems = await findUnfit(policies, supplied);
   if (problems.length > 0) throw invalidPolicies(problems);
-  const lockout = findLockout(policies, principals, supplied);
+  const lockout = findLockout(policies, principals);
   if (lockout) throw new PolicyError("policies-refused", lockout);
 
   const results = checkInvariants(policies, supplied);
@@ -69,17 +70,18 @@ async function findSecrets(bundle: Bundle): Promise<Problem[]> {
 }
 
 /** Some operator must be able to pin other policies from the command line, which needs no token that could expire. */
-export function findLockout(
-  policies: PolicySet,
-  principals: Iterable<Principal>,
-  supplied: Supplied,
-): string | undefined {
-  const action = supplied.get("apply_policies");
-  if (!action) throw new Error("The default schema lacks apply_policies.");
-  const decisions = [...principals]
+export function findLockout(policies: PolicySet, principals: readonly Principal[]): string | undefined {
+  // Asked as the gate would really ask, since a mistake here could never be mended.
+  const state = new State(
+    { engagement: "", principals, source: { relative: "" } },
+    { specifier_hash: "", tree: "", files: 0 },
+    "",
+  );
+  const asked = { via: "claimed", action: "apply_policies", input: {}, observed: null, time: "" } as const;
+  const decisions = principals
     .filter(isOperator)
-    .map((operator) => plainRequest({ action, principal: "Person", resource: "Engagement" }, principalFacts(operator)))
-    .map((request) => policies.decide(policies.project(request)));
+    .map((operator) => questionOf(state, operator, { ...asked, principal: operator.name }, {}))
+    .map((question) => policies.decide(policies.project(question)));
   if (decisions.some(({ decision }) => decision === "allow")) return undefined;
   const reasons = new Set(decisions.flatMap(({ reasons, errors }) => [...reasons, ...errors]));
   return `These policies lock the operator out: no person with the role operator could apply_policies again (${[...reasons].join(", ")}). Permit that.`;

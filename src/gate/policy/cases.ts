@@ -5,8 +5,9 @@ import { FIRST_PRINCIPALS, type Principal } from "../../engagement/principals.js
 import { PolicyError } from "../../policy/errors.js";
 import { type Field, type Value, valueMismatch } from "../../policy/facts.js";
 import type { Decision, PolicySet, Question } from "../../policy/policy-set.js";
+import { NAME, ROLES } from "../../policy/solver/translate.js";
 import { isRecord } from "../../record.js";
-import { plainRequest, principalFacts } from "./plain-request.js";
+import { plainRequest } from "./plain-request.js";
 import type { Supplied } from "./supplied.js";
 
 const facts = z.custom<Record<string, unknown>>(isRecord, "write it as keys with values").default({});
@@ -87,7 +88,10 @@ function requestOf(written: WrittenCase, supplied: Supplied, placeOf: PlaceOf): 
   if (!who)
     throw refuse(["as"], `no engagement starts with this principal; write { name: ..., kind: agent, roles: [...] }`);
 
-  const stated = principalFacts(who);
+  const stated = new Map<string, Value>([
+    [NAME, who.name],
+    [ROLES, who.roles],
+  ]);
   const state = (keys: readonly string[], record: Record<string, unknown>, fields: readonly Field[]): void => {
     for (const [name, value] of Object.entries(record)) {
       const path = [...keys, name];

@@ -1,4 +1,3 @@
-import type { Principal } from "../../engagement/principals.js";
 import { SEVERITIES, type Severity } from "../../engagement/severity.js";
 import type { Facts, FactType, Field, Value } from "../../policy/facts.js";
 import type { Question } from "../../policy/policy-set.js";
@@ -33,13 +32,6 @@ export function plainRequest({ action, principal, resource }: Setting, stated: R
     resource: { type: resource, attrs: record("resource", action.resources.get(resource) ?? []) },
     context: record("context", action.context),
   };
-}
-
-export function principalFacts({ name, roles }: Principal): Map<string, Value> {
-  return new Map<string, Value>([
-    [NAME, name],
-    [ROLES, roles],
-  ]);
 }
 
 /** `severity` and `severity_rank` are one fact in two spellings, and a review leaves it as it is unless it says so. */

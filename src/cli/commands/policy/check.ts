@@ -35,7 +35,7 @@ export async function run(call: Call<Options>): Promise<ExitStatus> {
   const inForce = options.pinned ? await withPinned(call, (gate) => gate.moment()) : undefined;
   const differing = inForce && differingFiles(bundle, inForce.policies.bundle);
 
-  const found = await check(bundle, inForce?.state.principals.values() ?? FIRST_PRINCIPALS);
+  const found = await check(bundle, inForce ? [...inForce.state.principals.values()] : FIRST_PRINCIPALS);
   const findings = {
     ...found,
     problems: withinFolder(folder, found.problems),
@@ -59,7 +59,7 @@ export async function run(call: Call<Options>): Promise<ExitStatus> {
   return failures === 0 ? EXIT.done : EXIT.failed;
 }
 
-async function check(bundle: Bundle, principals: Iterable<Principal>): Promise<Findings> {
+async function check(bundle: Bundle, principals: readonly Principal[]): Promise<Findings> {
   const { policies, problems } = tryLoad(bundle);
   if (!policies) return { problems, warnings: [], invariants: [] };
   const supplied = await suppliedFacts();
@@ -70,7 +70,7 @@ async function check(bundle: Bundle, principals: Iterable<Principal>): Promise<F
   return {
     ...found,
     invariants: checkInvariants(policies, supplied),
-    lockout: findLockout(policies, principals, supplied),
+    lockout: findLockout(policies, principals),
     undeclared_actions: [...supplied.keys()].filter((action) => !policies.declares(action)),
   };
 }
