@@ -5,6 +5,9 @@ import { join } from "node:path";
 import { initEngagement, openEngagement } from "../../dist/index.js";
 import { BIN, findingAt, measureNode, median, row, scratch, seconds, whole, writeTree } from "../support.js";
 
+// Node reads extra certificates at start-up, which would flatter a figure that has `node -e 0` as its baseline.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const FILES = 5_000;
 const IN_FLIGHT = 2_048;
 const LARGEST = Number(process.env.FINDGATE_BENCH_ENTRIES ?? 1_000_000);
@@ -15,6 +18,7 @@ const file = join(folder, "audit.jsonl");
 await initEngagement({ workspace, name: "bench", source });
 const engagement = await openEngagement({ workspace });
 const scout = engagement.as("pattern_scout");
+const advocate = engagement.as("devils_advocate");
 const verify = [BIN, "verify", "--workspace", workspace, "--key", join(workspace, "keys", "bench.pub")];
 let entries = 1;
 
@@ -23,9 +27,12 @@ async function storeFinding() {
   if (answer.decision !== "allow") throw new Error(answer.message);
 }
 
-function growTo(size) {
+/** A denial is as long a line as a stored finding, and spares this process a million findings in memory. */
+const beDenied = () => advocate.storeFinding(findingAt(entries++, FILES));
+
+function growTo(size, ask = storeFinding) {
   const caller = async () => {
-    while (entries < size) await storeFinding();
+    while (entries < size) await ask();
   };
   return Promise.all(Array.from({ length: IN_FLIGHT }, caller));
 }
@@ -40,10 +47,7 @@ async function race(rounds, contenders) {
 }
 
 function runProgram(program, ...args) {
-  // Node reads extra certificates at start-up, which would flatter every figure that has `node -e 0` as its baseline.
-  const { status, error, stderr } = spawnSync(program, args, {
-    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
-  });
+  const { status, error, stderr } = spawnSync(program, args);
   if (status !== 0) throw error ?? new Error(String(stderr));
 }
 
@@ -146,7 +150,7 @@ await growTo(1_000);
 const share = await oneAtATime();
 await growTo(Math.min(100_001, LARGEST));
 await replay();
-await growTo(LARGEST);
+await growTo(LARGEST, beDenied);
 await chain();
 await oneAtATime(share);
 await engagement.close();

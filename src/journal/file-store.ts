@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { errnoOf, FindgateError } from "../errors.js";
 import { fileError, MIB } from "../files.js";
-import { decodeText } from "../text.js";
+import { decodeText, sniffEncoding } from "../text.js";
 import { createFile, makeFolder, syncFolder, writeEnd, writeFile } from "./durable.js";
 import { JournalError } from "./errors.js";
 import { lock } from "./file-lock.js";
@@ -35,14 +35,14 @@ export class FileStore implements Store {
     const parent = dirname(this.folder);
     const draft = join(parent, `.${basename(this.folder)}.${randomBytes(4).toString("hex")}.tmp`);
     await this.#explaining("write", async () => {
-      await makeFolder(parent);
+      makeFolder(parent);
       try {
         fs.mkdirSync(join(draft, EVIDENCE), { recursive: true });
         for (const [hash, bytes] of evidence) await createFile(join(draft, EVIDENCE, hash), [bytes]);
         await createFile(join(draft, ENTRIES), lines);
         await createFile(join(draft, CHECKPOINT), [Buffer.from(checkpoint)]);
-        await syncFolder(join(draft, EVIDENCE));
-        await syncFolder(draft);
+        syncFolder(join(draft, EVIDENCE));
+        syncFolder(draft);
         fs.renameSync(draft, this.folder);
       } catch (error) {
         fs.rmSync(draft, { recursive: true, force: true });
@@ -50,7 +50,7 @@ export class FileStore implements Store {
         const message = `${this.folder} exists, and a journal is never overwritten. Choose another name.`;
         throw new JournalError("journal-exists", message);
       }
-      await syncFolder(parent);
+      syncFolder(parent);
     });
   }
 
@@ -96,9 +96,9 @@ export class FileStore implements Store {
 
   async removeEvidence(hash: string): Promise<void> {
     if (!isHash(hash)) return;
-    await this.#explaining("write", async () => {
+    await this.#explaining("write", () => {
       fs.rmSync(join(this.folder, EVIDENCE, hash), { force: true });
-      await syncFolder(join(this.folder, EVIDENCE));
+      syncFolder(join(this.folder, EVIDENCE));
     });
   }
 
@@ -152,7 +152,7 @@ export class FileStore implements Store {
     }
     const bytes = fs.readFileSync(path);
     // A mark is kept whatever its encoding, for the check to find and name.
-    return decodeText(bytes).bomLength > 0 ? `\ufeff${decodeText(bytes).text}` : bytes.toString();
+    return sniffEncoding(bytes)?.bomLength ? `\ufeff${decodeText(bytes).text}` : bytes.toString();
   }
 
   /** Evidence, then entries, then the checkpoint, each durable before the next begins. */
@@ -172,17 +172,17 @@ export class FileStore implements Store {
     }
     this.#seen = fs.fstatSync(fd, { bigint: true });
     fs.renameSync(staging, join(this.folder, CHECKPOINT));
-    await syncFolder(this.folder);
+    syncFolder(this.folder);
   }
 
   async #storeEvidence(evidence: Commit["evidence"], staging: string): Promise<void> {
     const folder = join(this.folder, EVIDENCE);
-    await makeFolder(folder);
+    makeFolder(folder);
     for (const [hash, bytes] of evidence) {
       await writeFile(staging, bytes);
       fs.renameSync(staging, join(folder, hash));
     }
-    await syncFolder(folder);
+    syncFolder(folder);
   }
 
   async #explaining<T>(verb: "read" | "write", work: () => T | Promise<T>, path = this.folder): Promise<T> {

@@ -51,13 +51,17 @@ export async function writeKeyFiles(workspace: string, engagement: string, signe
   const isSupplied = suppliedSigner(signer.verifier.name)?.verifier.text === signer.verifier.text;
   if (!isSupplied) files.unshift({ path: privateKey, text: signer.toPem(), mode: 0o600 });
   const folder = join(workspace, "keys");
-  await makeFolder(folder).catch((cause: unknown) => Promise.reject(fileError("write", folder, cause)));
+  try {
+    makeFolder(folder);
+  } catch (cause) {
+    throw fileError("write", folder, cause);
+  }
   const written: string[] = [];
   for (const { path, text, mode } of files) {
     try {
       await createFile(path, [Buffer.from(text)], mode);
       written.push(path);
-      await syncFolder(folder);
+      syncFolder(folder);
     } catch (cause) {
       for (const own of written) rmSync(own, { force: true });
       if (errnoOf(cause) !== "EEXIST") throw fileError("write", path, cause);

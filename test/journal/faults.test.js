@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { appendFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import fs, { appendFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { verifyChain } from "../../src/audit/verify-chain.js";
 import { FileStore } from "../../src/journal/file-store.js";
 import { Journal } from "../../src/journal/journal.js";
@@ -90,6 +90,14 @@ test.each([0, 4, 6])("a disk that fills up at step %i is named, and leaves a jou
   const restore = failAtStep(step, "during", failWith("ENOSPC"));
   await expect(journal.commit(doomedCommit).finally(restore)).rejects.toThrow(/the disk is full/);
   expect(await verifyChain(folder)).toMatchObject({ ok: true, entries: 3 });
+});
+
+test("a large commit is synced off the main thread, and fails if that does", async () => {
+  const { journal, folder } = await fileJournal();
+  const sync = vi.spyOn(fs, "fdatasync").mockImplementation((_, done) => done(new Error("EIO")));
+  const writing = write(journal, "x".repeat(2 ** 21)).finally(() => sync.mockRestore());
+  await expect(writing).rejects.toMatchObject({ code: "write-failed" });
+  expect(await verifyChain(folder)).toMatchObject({ ok: true, entries: 1 });
 });
 
 test("writes that come back short are completed", async () => {

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { basename } from "node:path";
 
-const CHANGES = ["writeSync", "ftruncateSync", "renameSync", "fdatasync", "fsync"];
+const CHANGES = ["writeSync", "ftruncateSync", "renameSync", "fdatasyncSync", "fsyncSync"];
 
 /**
  * Calls `intercept({ label, perform, tear })` in place of each such call: `perform` makes the real call, and
@@ -17,20 +17,13 @@ export function interceptDisk(intercept) {
     return fd;
   };
   for (const name of CHANGES) {
-    const call = (args) => {
+    fs[name] = (...args) => {
       const target = name === "renameSync" ? basename(args[1]).replace(/^\w{64}$/, "HASH") : names.get(args[0]);
-      const synchronous = name.endsWith("Sync") ? name : `${name}Sync`;
-      const perform = () => real[synchronous](...args);
+      const perform = () => real[name](...args);
       const [fd, bytes, start, length, position] = args;
       const tear = () => name === "writeSync" && real.writeSync(fd, bytes, start, length >> 1, position);
       return target ? intercept({ label: `${name.replace(/Sync$/, "")} ${target}`, perform, tear }) : perform();
     };
-    fs[name] = name.endsWith("Sync")
-      ? (...args) => call(args)
-      : (fd, done) =>
-          Promise.resolve([fd])
-            .then(call)
-            .then(() => done(null), done);
   }
   return () => {
     for (const name of ["openSync", ...CHANGES]) fs[name] = real[name];
