@@ -8,6 +8,8 @@ import type { Entry } from "../journal/entry.js";
 import type { Diff, Point } from "../pipeline/diff.js";
 import { type ImportSummary, importScans, type ScanInput } from "../pipeline/import.js";
 import type { Status } from "../pipeline/status.js";
+import type { TraceSummary } from "../pipeline/trace.js";
+import type { TriageSummary } from "../pipeline/triage.js";
 import { writeTogether } from "../report/folder.js";
 import type { Report } from "../report/report.js";
 import { decodeText } from "../text.js";
@@ -33,6 +35,8 @@ export type {
   RemoteEngagement,
   ScanInput,
   Status,
+  TraceSummary,
+  TriageSummary,
 };
 
 /** Opens the engagement that a token is for. A wrong URL or token fails at once; later calls are tried again. */
@@ -78,17 +82,15 @@ class RemoteEngagement {
     return resultOf(await this.#actor.showFinding({ finding }));
   }
 
-  async status(): Promise<Status> {
-    await this.#outbox.settled();
-    return this.#connection.json("v1/status");
+  status(): Promise<Status> {
+    return this.#call("GET", "v1/status");
   }
 
   /** What happened to the findings between two points. By default, from just before the latest repin until now. */
-  async diff(from?: Point, to?: Point): Promise<Diff> {
+  diff(from?: Point, to?: Point): Promise<Diff> {
     const points = Object.entries({ from, to }).filter(([, point]) => point !== undefined);
     const query = new URLSearchParams(points.map(([name, point]): [string, string] => [name, String(point)]));
-    await this.#outbox.settled();
-    return this.#connection.json(`v1/diff?${query}`);
+    return this.#call("GET", `v1/diff?${query}`);
   }
 
   /** Puts SARIF logs through the gate. Each travels in one request, so the server's limit on a body applies. */
@@ -104,10 +106,19 @@ class RemoteEngagement {
     return importScans(this.as(options.as), scans.map(asText));
   }
 
+  /** Records each taint chain and stores a finding for it, which takes the role `taint_tracer`. */
+  trace(): Promise<TraceSummary> {
+    return this.#call("POST", "v1/trace");
+  }
+
+  /** Rebuts each finding for which the gate can prove a witness, which takes the role `devils_advocate`. */
+  triage(): Promise<TriageSummary> {
+    return this.#call("POST", "v1/triage");
+  }
+
   /** Has the server sign the handoff, which takes the role `reporter`, and writes its files into the folder `out`. */
   async report({ out }: { readonly out: string }): Promise<Report> {
-    await this.#outbox.settled();
-    const { files, ...report } = await this.#connection.json<ReportFiles>("v1/report", { method: "POST" });
+    const { files, ...report } = await this.#call<ReportFiles>("POST", "v1/report");
     const names = Object.keys(files).filter((name) => name === basename(name) && !name.startsWith("."));
     await writeTogether(out, names, async (write) => {
       for (const name of names) await write(name, [files[name] ?? ""]);
@@ -143,5 +154,11 @@ class RemoteEngagement {
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#outbox.settled();
+  }
+
+  /** A route that is no action. It sees every request that was made before it. */
+  async #call<Result>(method: string, path: string): Promise<Result> {
+    await this.#outbox.settled();
+    return this.#connection.json(path, { method });
   }
 }

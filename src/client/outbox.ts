@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Answer } from "../gate/answer.js";
-import { type Fault, MAX_BATCH } from "../gate/tool-call.js";
+import { type Fault, MAX_BATCH, NOT_SUBMITTED } from "../gate/batch.js";
 import { isRecord } from "../record.js";
 import { type Connection, errorFrom, isFault } from "./connection.js";
 
@@ -63,15 +63,18 @@ export class Outbox {
       await this.#connection.fetch("v1/requests", init, async (response) => {
         const outcomes: (Answer | Fault)[] = JSON.parse(await response.text());
         const passing: Fault[] = [];
+        const leftOver: Letter[] = [];
         // A promise settles once, so a later try cannot change an answer that was given.
-        for (const [index, { resolve, reject }] of batch.entries()) {
+        for (const [index, letter] of batch.entries()) {
           const outcome = outcomes[index];
           if (outcome === undefined) throw new SyntaxError("An answer is missing.");
-          if (!isFault(outcome)) resolve(outcome);
+          if (!isFault(outcome)) letter.resolve(outcome);
+          else if (outcome.error.code === NOT_SUBMITTED.error.code) leftOver.push(letter);
           else if (outcome.error.kind === "fault" && outcome.error.code !== "internal") passing.push(outcome);
-          else reject(errorFrom(outcome));
+          else letter.reject(errorFrom(outcome));
         }
         if (passing[0]) throw errorFrom(passing[0]);
+        this.#waiting.unshift(...leftOver);
       });
     } catch (error) {
       for (const { reject } of batch) reject(error);

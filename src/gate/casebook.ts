@@ -16,6 +16,8 @@ import { locateTree, Pinned } from "./pinned.js";
 export interface CasebookOptions {
   readonly workspace: Workspace;
   readonly store: Store;
+  /** The database that `store` is in, if any. */
+  readonly storeUrl?: string | undefined;
   readonly verifier: Verifier;
   /** Reading needs no private key. */
   readonly signer: Signer | undefined;
@@ -29,6 +31,7 @@ export class Casebook {
   readonly workspace: Workspace;
   readonly store: Store;
   readonly verifier: Verifier;
+  readonly storeUrl?: string | undefined;
   readonly now: () => Date;
   readonly journal: Journal;
   readonly #options: CasebookOptions;
@@ -40,6 +43,7 @@ export class Casebook {
     const { workspace, store, verifier, signer, now = () => new Date() } = options;
     this.workspace = workspace;
     this.store = store;
+    this.storeUrl = options.storeUrl;
     this.verifier = verifier;
     this.now = now;
     this.#options = options;
@@ -80,7 +84,7 @@ export class Casebook {
 
   /** A pinned policy bundle: by default, the one in force. */
   policies(hash = this.state.policies): Promise<PolicySet> {
-    return remember(this.#bundles, hash, async () => PolicySet.load(decodeBundle(await this.evidence(hash))));
+    return remember(this.#bundles, hash, async () => PolicySet.loadPinned(decodeBundle(await this.evidence(hash))));
   }
 
   /** A signed threat model with its tree: by default, the one in force. */

@@ -2,10 +2,10 @@
 import type { KnowledgeTriple } from "../engagement/knowledge.js";
 import { FindgateError } from "../errors.js";
 import type { Entry } from "../journal/entry.js";
-import { FileStore } from "../journal/file-store.js";
 import { Journal } from "../journal/journal.js";
 import { readVerifierFile } from "../journal/keys.js";
-import type { Workspace } from "../workspace.js";
+import { storeOf } from "../stores.js";
+import type { Surroundings } from "./world.js";
 
 type Statement = Pick<KnowledgeTriple, "subject" | "predicate" | "object" | "confidence" | "findings" | "time">;
 
@@ -20,15 +20,12 @@ export function recalled(engagement: string, statement: Statement): RecalledTrip
 }
 
 /** Triples count only from a journal that verifies. One that does not is named in `gaps`. */
-export async function recallOthers(
-  workspace: Workspace,
-  except: string,
-): Promise<{ triples: RecalledTriple[]; gaps: string[] }> {
+export async function recallOthers(gate: Surroundings): Promise<{ triples: RecalledTriple[]; gaps: string[] }> {
   const triples: RecalledTriple[][] = [];
   const gaps: string[] = [];
-  for (const name of workspace.engagements().filter((each) => each !== except)) {
+  for (const name of gate.workspace.engagements().filter((each) => each !== gate.state.name)) {
     try {
-      triples.push(await triplesOf(workspace, name));
+      triples.push(await triplesOf(gate, name));
     } catch (error) {
       if (!(error instanceof FindgateError)) throw error;
       gaps.push(`The journal of ${name} could not be read (${error.code}).`);
@@ -40,9 +37,9 @@ export async function recallOthers(
 /** By journal folder. A journal is read again only when its checkpoint has changed. */
 const remembered = new Map<string, { readonly checkpoint: string; readonly triples: RecalledTriple[] }>();
 
-async function triplesOf(workspace: Workspace, name: string): Promise<RecalledTriple[]> {
+async function triplesOf({ workspace, storeUrl }: Surroundings, name: string): Promise<RecalledTriple[]> {
   const folder = workspace.journal(name);
-  const store = new FileStore(folder);
+  const store = await storeOf(workspace, name, storeUrl);
   try {
     const known = remembered.get(folder);
     if (known?.checkpoint === (await store.head()).checkpoint) return known.triples;

@@ -1,9 +1,9 @@
 // A model's tool call, as a request to the gate. Light, so that a thin client can use it too.
-import { type ErrorKind, FindgateError } from "../errors.js";
 import { isRecord } from "../record.js";
 import type { Answer } from "./answer.js";
+import { type Fault, faultOf, isBatch, MAX_BATCH, type Submit, submitBatch } from "./batch.js";
 
-export type Submit = (request: unknown) => Promise<Answer>;
+export type { Submit };
 
 export interface Tool {
   readonly name: string;
@@ -19,13 +19,7 @@ export interface ToolResult {
   readonly value: object;
 }
 
-/** In place of an answer, when the gate could not give one. The request may or may not be in the journal. */
-export interface Fault {
-  readonly error: { readonly kind: ErrorKind; readonly code: string; readonly message: string };
-}
-
 export const BATCH = "batch";
-export const MAX_BATCH = 1_000;
 
 export const TOOL_INSTRUCTIONS = [
   "These tools keep the record of a security audit. A gate checks the evidence behind every call and journals it,",
@@ -40,7 +34,7 @@ export const TOOL_INSTRUCTIONS = [
 export async function callTool(submit: Submit, name: unknown, args: unknown = {}): Promise<ToolResult> {
   const requests = name === BATCH && isRecord(args) ? args.requests : undefined;
   if (isBatch(requests)) {
-    const answers = await Promise.all(requests.map((request) => submit(request).catch(faultOf)));
+    const answers = await submitBatch(submit, requests);
     const allowed = answers.filter((answer) => decisionOf(answer) === "allow").length;
     const denied = answers.filter((answer) => decisionOf(answer) === "deny").length;
     return { failed: allowed < answers.length, value: { allowed, denied, answers } };
@@ -52,15 +46,6 @@ export async function callTool(submit: Submit, name: unknown, args: unknown = {}
   return { failed: decisionOf(answer) !== "allow", value: "error" in answer ? answer : { ...answer, ...advice } };
 }
 
-export function isBatch(value: unknown): value is unknown[] {
-  return Array.isArray(value) && value.length > 0 && value.length <= MAX_BATCH;
-}
-
 function decisionOf(answer: Answer | Fault): string | undefined {
   return "error" in answer ? undefined : answer.decision;
-}
-
-export function faultOf(error: unknown): Fault {
-  if (error instanceof FindgateError) return { error: { kind: error.kind, code: error.code, message: error.message } };
-  return { error: { kind: "fault", code: "internal", message: "The gate failed unexpectedly. Tell its operator." } };
 }

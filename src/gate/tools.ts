@@ -3,7 +3,8 @@ import * as z from "zod";
 import type { Principal } from "../engagement/principals.js";
 import type { PolicySet } from "../policy/policy-set.js";
 import { ACTIONS } from "./actions/index.js";
-import { BATCH, MAX_BATCH, type Tool } from "./tool-call.js";
+import { MAX_BATCH } from "./batch.js";
+import { BATCH, type Tool } from "./tool-call.js";
 import { couldAllow } from "./tool-fit.js";
 
 const IDEMPOTENCY_KEY = {

@@ -10,7 +10,7 @@ import { redactText, redactValues } from "./secrets/redact.js";
 /** The part of the casebook that an action may use: it cannot append. */
 export type Surroundings = Pick<
   Casebook,
-  "workspace" | "state" | "signer" | "pinned" | "policies" | "evidence" | "entry" | "removeEvidence"
+  "workspace" | "storeUrl" | "state" | "signer" | "pinned" | "policies" | "evidence" | "entry" | "removeEvidence"
 >;
 
 /** What one request may look at, and the evidence that it gathers on the way. */

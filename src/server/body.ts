@@ -1,18 +1,12 @@
 import type { IncomingMessage } from "node:http";
-import { messageOf } from "../errors.js";
-import { Unreadable } from "../gate/parse.js";
-import { parseJson } from "../json.js";
+import { readRequest } from "../gate/parse.js";
 import { decodeText } from "../text.js";
 import { Refusal } from "./errors.js";
 
 /** The body as a JSON value; `{}` if there is none. Text that is not JSON comes back as `Unreadable`, to be journaled. */
 export async function readJsonBody(incoming: IncomingMessage, limit: number): Promise<unknown> {
   const { text } = decodeText(await readBody(incoming, limit));
-  try {
-    return text.trim() === "" ? {} : parseJson(text, "body");
-  } catch (error) {
-    return new Unreadable(messageOf(error), text);
-  }
+  return text.trim() === "" ? {} : readRequest(text, "body");
 }
 
 /** Reads Node's stream directly: Hono's body limit goes through a web stream, which costs more than a decision. */

@@ -1,5 +1,5 @@
 import { type CallToolResult, Server } from "@modelcontextprotocol/server";
-import type { Submit } from "../gate/tool-call.js";
+import { reporting, type Submit } from "../gate/batch.js";
 import { callTool, TOOL_INSTRUCTIONS, type Tool } from "../gate/tool-call.js";
 import { isRecord } from "../record.js";
 import { VERSION } from "../version.js";
@@ -8,6 +8,8 @@ export interface Toolbox {
   tools(): Promise<readonly Tool[]>;
   /** A way to submit requests that are decided in order. */
   lane(signal: AbortSignal): Submit;
+  /** Tells the operator of a fault. */
+  readonly report: (error: unknown) => void;
 }
 
 /** Built on the SDK's low-level server, because its high-level one answers bad calls itself and the journal would miss them. */
@@ -18,7 +20,8 @@ export function createMcpServer(toolbox: Toolbox): Server {
   );
 
   const call = async (name: unknown, args: unknown, signal: AbortSignal): Promise<CallToolResult> => {
-    const { failed, value } = await callTool(toolbox.lane(signal), name, args);
+    const unlessCancelled = (error: unknown): void => (signal.aborted ? undefined : toolbox.report(error));
+    const { failed, value } = await callTool(reporting(toolbox.lane(signal), unlessCancelled), name, args);
     return {
       isError: failed,
       content: [{ type: "text", text: JSON.stringify(value) }],

@@ -1,5 +1,6 @@
 // The OpenAPI 3.1 document. Each action's path and schema come from the action table.
-import { MAX_BATCH, type Tool } from "../gate/tool-call.js";
+import { MAX_BATCH } from "../gate/batch.js";
+import type { Tool } from "../gate/tool-call.js";
 import { allTools } from "../gate/tools.js";
 import { VERSION } from "../version.js";
 
@@ -88,6 +89,8 @@ const PATHS = {
     ),
   },
   "/v1/report": { post: operation("report", "Sign the handoff, and get its four files.", json(ref("Report"))) },
+  "/v1/trace": { post: operation("trace", "Do what `findgate trace` does, as the caller.", json(OBJECT)) },
+  "/v1/triage": { post: operation("triage", "Do what `findgate triage` does, as the caller.", json(OBJECT)) },
   "/v1/status": { get: operation("status", "Where the engagement stands, as `findgate status` says.", json(OBJECT)) },
   "/v1/diff": {
     get: operation("diff", "What happened between two points, as `findgate diff` says.", json(OBJECT), {

@@ -2,12 +2,14 @@ import { createMcpHandler } from "@modelcontextprotocol/server";
 import type { Context, Hono } from "hono";
 import { stream } from "hono/streaming";
 import type { Identity } from "../client/wire.js";
+import { faultOf, isBatch, MAX_BATCH, reporting, type Submit, submitBatch } from "../gate/batch.js";
 import { Unreadable } from "../gate/parse.js";
-import type { Submit } from "../gate/tool-call.js";
-import { faultOf, isBatch, MAX_BATCH, type Tool } from "../gate/tool-call.js";
+import type { Tool } from "../gate/tool-call.js";
 import { allTools, toolsFor } from "../gate/tools.js";
 import { diffOf } from "../pipeline/diff.js";
 import { statusOf } from "../pipeline/status.js";
+import { traceTree } from "../pipeline/trace.js";
+import { triageFindings } from "../pipeline/triage.js";
 import { isRecord } from "../record.js";
 import type { Env } from "./app.js";
 import { readJsonBody } from "./body.js";
@@ -50,14 +52,6 @@ export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
     });
   };
 
-  const reporting =
-    (submit: Submit): Submit =>
-    (request) =>
-      submit(request).catch((error: unknown) => {
-        report(error);
-        throw error;
-      });
-
   route("POST", "/v1/actions/:action", async (c, session) => {
     const body = await readJsonBody(c.env.incoming, maxBody);
     return c.json(await session.lane(abandoned)(requestOf(c, body, { action: c.req.param("action") })));
@@ -67,20 +61,33 @@ export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
     const body = await readJsonBody(c.env.incoming, maxBody);
     if (!Array.isArray(body)) return c.json(await session.lane(abandoned)(requestOf(c, body, {})));
     if (!isBatch(body)) throw new Refusal("bad-request", `A batch holds 1 to ${MAX_BATCH} requests.`);
-    const submit = reporting(session.lane(abandoned));
-    const answers = body.map((request, index) => submit(requestOf(c, request, {}, `/${index}`)).catch(faultOf));
-    return c.json(await Promise.all(answers));
+    const requests = body.map((request, index) => requestOf(c, request, {}, `/${index}`));
+    return c.json(await submitBatch(reporting(session.lane(abandoned), report), requests));
   });
 
   route("POST", "/v1/report", async (c, session) => c.json(await reportFor(session, abandoned)));
 
+  route("POST", "/v1/trace", async (c, session) => {
+    await askFirst(session.lane(abandoned), { action: "list_taint_chains", limit: 1 });
+    const summary = await traceTree(session.served.gate, { caller: session.caller, signal: abandoned });
+    session.allowance.charge(summary.chains);
+    return c.json(summary);
+  });
+
+  route("POST", "/v1/triage", async (c, session) => {
+    await askFirst(session.lane(abandoned), { action: "list_findings", limit: 1 });
+    const summary = await triageFindings(session.served.gate, { caller: session.caller, signal: abandoned });
+    session.allowance.charge(summary.results.length);
+    return c.json(summary);
+  });
+
   route("GET", "/v1/status", async (c, session) => {
-    await askToRead(session.lane(abandoned), 0);
+    await askFirst(session.lane(abandoned), readFrom(0));
     return c.json(statusOf(await session.served.gate.moment()));
   });
 
   route("GET", "/v1/diff", async (c, session) => {
-    await askToRead(session.lane(abandoned), 0);
+    await askFirst(session.lane(abandoned), readFrom(0));
     return c.json(await diffOf(session.served.gate, c.req.query("from"), c.req.query("to")));
   });
 
@@ -109,7 +116,7 @@ export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
 
   route("GET", "/v1/receipts/:seq", async (c, session) => {
     const seq = seqOf(c.req.param("seq"));
-    await askToRead(session.lane(abandoned), seq);
+    await askFirst(session.lane(abandoned), readFrom(seq));
     const { journal } = session.served.gate.casebook;
     if (seq >= journal.size) throw new Refusal("not-found", `The journal has the entries 0 to ${journal.size - 1}.`);
     return c.text(await journal.receipt(seq));
@@ -118,7 +125,7 @@ export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
   route("GET", "/v1/events", async (c, session) => {
     const last = c.req.header("Last-Event-ID");
     const from = last ? seqOf(last) + 1 : seqOf(c.req.query("from") ?? "0");
-    await askToRead(session.lane(abandoned), from);
+    await askFirst(session.lane(abandoned), readFrom(from));
     c.header("Content-Type", "text/event-stream");
     c.header("Cache-Control", "no-store");
     return stream(c, async (output) => {
@@ -141,7 +148,7 @@ export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
       return c.json({ jsonrpc: "2.0", id: null, error: { code: -32700, message } }, 400);
     }
     // No session outlives a call, so any server can take the next one, and each call shows its token.
-    const toolbox = { tools: () => toolsOf(session), lane: () => reporting(session.lane(abandoned)) };
+    const toolbox = { tools: () => toolsOf(session), lane: (signal: AbortSignal) => session.lane(signal), report };
     return createMcpHandler(() => createMcpServer(toolbox), { maxSubscriptions: 0 }).fetch(c.req.raw, { parsedBody });
   });
 }
@@ -158,9 +165,13 @@ async function toolsOf(session: Session): Promise<Tool[]> {
   return toolsFor(await session.served.gate.casebook.policies(), principal);
 }
 
-/** Entries, and what sums them up, are only for a caller whom the gate allows `read_journal`. */
-async function askToRead(submit: Submit, from: number): Promise<void> {
-  const { decision, message } = await submit({ action: "read_journal", from, limit: 0 });
+function readFrom(from: number): object {
+  return { action: "read_journal", from, limit: 0 };
+}
+
+/** A route that shows part of the record asks the gate for a like read first, so that the policies bind it too. */
+async function askFirst(submit: Submit, read: object): Promise<void> {
+  const { decision, message } = await submit(read);
   if (decision === "deny") throw new Refusal("denied", message);
 }
 

@@ -47,6 +47,17 @@ test("it has the local library's methods, and they give the same", async () => {
   expect(logged).toEqual(opened.entries().slice(3, -2));
 });
 
+test("reads that are too large for one batch are answered in several", async () => {
+  const opened = await newServer({ files: { "big.txt": `${"x".repeat(999)}\n`.repeat(50) } });
+  const reads = Array(500).fill({ action: "read_source", path: "big.txt" });
+  const { json } = await (await opened.caller("verifier"))("/v1/requests", reads);
+  expect(json.map(({ error }) => error?.code).lastIndexOf(undefined)).toBe(399);
+
+  const reader = (await connectAs(opened, "verifier")).as();
+  const answers = await Promise.all(reads.map(reader.submit));
+  expect(answers.map(({ seq }) => seq - answers[0].seq)).toEqual([...reads.keys()]);
+});
+
 test("a scan is imported from afar, and shows in the status and the diff", async () => {
   const opened = await newServer();
   const remote = await connectAs(opened, "static_hunter");

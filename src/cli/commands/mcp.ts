@@ -1,7 +1,5 @@
-import { once } from "node:events";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { FindgateError } from "../../errors.js";
-import { createMcpServer } from "../../server/mcp.js";
+import { FindgateError, messageOf } from "../../errors.js";
+import { serveOnStdio } from "../../server/stdio.js";
 import type { Call } from "../call.js";
 import { EXIT, type ExitStatus } from "../exit.js";
 import { type DoorOptions, withDoor } from "../with-door.js";
@@ -12,15 +10,13 @@ export function run(call: Call<DoorOptions>): Promise<ExitStatus> {
       const message = `There is no principal ${door.principal}. \`findgate principal list\` shows who there is.`;
       throw new FindgateError("input", "unknown-principal", message);
     }
+    // An empty commit writes nothing, but fails now if the key is missing.
     await gate?.casebook.journal.commit(() => {});
 
-    const server = serveStdio(
-      () => createMcpServer({ tools: door.tools, lane: (signal) => door.actor(signal).submit }),
-      { onerror: (error) => call.out.warn(error.message) },
-    );
-    const { stdin } = process;
-    await Promise.race([once(stdin, "end"), once(stdin, "close"), once(process, "SIGTERM"), once(process, "SIGINT")]);
-    await server.close();
+    const stop = new AbortController();
+    process.once("SIGINT", () => stop.abort()).once("SIGTERM", () => stop.abort());
+    const report = (error: unknown): void => call.out.warn(messageOf(error));
+    await serveOnStdio({ tools: door.tools, lane: (signal) => door.actor(signal).submit, report }, stop.signal);
     return EXIT.done;
   });
 }

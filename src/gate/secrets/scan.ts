@@ -8,7 +8,8 @@ import { AS_KEY, mapStrings } from "./walk.js";
 type Json = Record<string, unknown>;
 
 /** Keys whose strings hold a log together. A password that happens to equal a rule's id must not break it. */
-const STRUCTURAL_KEY = /^(?:uri|uriBaseId|id|ruleId|guid|level|kind|status|baselineState|version|\$schema|tags|name)$/;
+const STRUCTURAL_KEY =
+  /^(?:uri|uriBaseId|id|ruleId|guid|level|kind|status|baselineState|version|\$schema|tags|name|cwes?)$/;
 /** Where tools put the matched text in a result's property bag. */
 const MATCH_KEY = /^(?:match(?:ed|es)?(?:_?(?:text|string))?|raw\w*|secret\w*|value|lines?|code|snippet|evidence)$/i;
 const LABELLED_MATCH = /^((?:Match|Secret|Raw(?: result)?|Value|Line): *)(\S.*)$/gm;

@@ -47,7 +47,7 @@ export const recallKnowledge = defineAction({
 
   async reply(_entry, { state, gate }, input) {
     const { recalled, recallOthers } = await import("../../recall.js");
-    const others = input.other_engagements ? await recallOthers(gate.workspace, state.name) : undefined;
+    const others = input.other_engagements ? await recallOthers(gate) : undefined;
     const words = input.query?.toLowerCase().split(/\s+/) ?? [];
     const matching = [...state.triples.map((triple) => recalled(state.name, triple)), ...(others?.triples ?? [])]
       .filter(({ subject, predicate, object }) => {
