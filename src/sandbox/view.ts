@@ -1,12 +1,14 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { chmod, mkdir, mkdtemp, readFile, rm, symlink, writeFile } from "node:fs/promises";
+import { chmodSync, existsSync, mkdirSync, realpathSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { isWithin, type Mount } from "./mounts.js";
 
 /** Where a command sees the tree, and its working folder. */
 export const TREE = "/tree";
 
+const FILES_PER_TURN = 50;
 const MAX_NAME_BYTES = 255;
 const MAX_PATH_BYTES = 2048;
 
@@ -45,9 +47,15 @@ export class TreeView {
   ): Promise<TreeView> {
     const view = new TreeView(await mkdtemp(join(tmpdir(), "findgate-view-")));
     try {
-      await view.#makeFolder(".");
-      for (const file of files) await ("bytes" in file ? view.#write(file.path, file.bytes) : view.#link(file));
-      if (options.dependenciesFrom !== undefined) await view.#addDependencies(realpathSync(options.dependenciesFrom));
+      view.#makeFolder(".");
+      let copied = 0;
+      for (const file of files) {
+        if ("bytes" in file) view.#write(file.path, file.bytes);
+        else view.#link(file);
+        // Small files are written several times as fast synchronously, but other callers must get their turn.
+        if (++copied % FILES_PER_TURN === 0) await nextTurn();
+      }
+      if (options.dependenciesFrom !== undefined) view.#addDependencies(realpathSync(options.dependenciesFrom));
       return view;
     } catch (error) {
       await view.remove();
@@ -91,12 +99,12 @@ export class TreeView {
     try {
       for (const [path, bytes] of changes) {
         const original = await this.read(path);
-        await this.#write(path, bytes);
+        this.#write(path, bytes);
         originals.set(path, original);
       }
       return await use();
     } finally {
-      for (const [path, bytes] of originals) await this.#write(path, bytes);
+      for (const [path, bytes] of originals) this.#write(path, bytes);
       // Python imports an empty folder as a package.
       for (const folder of [...this.#folders].slice(knownFolders)) {
         await rm(this.#locate(folder), { recursive: true, force: true });
@@ -115,37 +123,40 @@ export class TreeView {
     return place;
   }
 
-  async #write(path: string, bytes: Uint8Array | undefined): Promise<void> {
+  #write(path: string, bytes: Uint8Array | undefined): void {
     const place = this.#locate(path);
-    if (!bytes) return rm(place, { force: true });
-    await this.#makeFolder(dirname(path));
-    await writeFile(place, bytes);
+    if (!bytes) {
+      rmSync(place, { force: true });
+      return;
+    }
+    this.#makeFolder(dirname(path));
+    writeFileSync(place, bytes);
     // Modes are not pinned, so they follow from the bytes, whatever the umask.
-    await chmod(place, bytes[0] === 0x23 && bytes[1] === 0x21 ? 0o755 : 0o644);
+    chmodSync(place, bytes[0] === 0x23 && bytes[1] === 0x21 ? 0o755 : 0o644);
   }
 
-  async #link({ path, link }: ViewLink): Promise<void> {
-    await this.#makeFolder(dirname(path));
-    await symlink(relative(dirname(this.#locate(path)), this.#locate(link)) || ".", this.#locate(path));
+  #link({ path, link }: ViewLink): void {
+    this.#makeFolder(dirname(path));
+    symlinkSync(relative(dirname(this.#locate(path)), this.#locate(link)) || ".", this.#locate(path));
     this.#links.add(path);
   }
 
-  async #makeFolder(path: string): Promise<void> {
+  #makeFolder(path: string): void {
     if (this.#folders.has(path)) return;
-    if (path !== ".") await this.#makeFolder(dirname(path));
-    await mkdir(this.#locate(path));
-    await chmod(this.#locate(path), 0o755);
+    if (path !== ".") this.#makeFolder(dirname(path));
+    mkdirSync(this.#locate(path));
+    chmodSync(this.#locate(path), 0o755);
     this.#folders.add(path);
   }
 
-  async #addDependencies(root: string): Promise<void> {
+  #addDependencies(root: string): void {
     const candidates = [...this.#folders].map((folder) => join(folder, "node_modules"));
     const environments = [".venv", "venv"].filter((folder) => existsSync(join(root, folder, "pyvenv.cfg")));
     // A folder that holds pinned files stays as it was pinned.
     const installed = [...candidates, ...environments].filter(
       (path) => !this.#links.has(path) && !existsSync(this.#locate(path)) && isPackageFolder(root, path),
     );
-    for (const path of installed) await this.#makeFolder(path);
+    for (const path of installed) this.#makeFolder(path);
     const inTree = installed.map((path) => ({ source: join(root, path), target: join(TREE, path) }));
     this.#dependencies = [...inTree, ...hoistedPackages(root)];
   }
