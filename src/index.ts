@@ -19,6 +19,8 @@ export type { Answer } from "./gate/answer.js";
 export type { FindingDetail } from "./gate/detail.js";
 export type { FindingFilter, FindingSummary } from "./gate/listing.js";
 export type { Entry } from "./journal/entry.js";
+export type { AssessEvent, AssessSummary } from "./pipeline/assess/assess.js";
+export type { Assessment, VerificationTask, Verifier } from "./pipeline/assess/verifier.js";
 export type { Diff } from "./pipeline/diff.js";
 export type { HuntEvent } from "./pipeline/hunt/api.js";
 export type { ImportSummary, ScanInput } from "./pipeline/import.js";

@@ -3,6 +3,7 @@ import { detailOf, type FindingDetail } from "./gate/detail.js";
 import type { Gate } from "./gate/gate.js";
 import { type FindingFilter, type FindingSummary, listFindings } from "./gate/listing.js";
 import type { Entry } from "./journal/entry.js";
+import type { AssessOptions, AssessSummary } from "./pipeline/assess/assess.js";
 import type { Diff, Point } from "./pipeline/diff.js";
 import type { ImportSummary, ScanInput } from "./pipeline/import.js";
 import type { Status } from "./pipeline/status.js";
@@ -62,6 +63,11 @@ export class Engagement {
   /** As the agent `devils_advocate`, rebuts each finding for which the gate can prove a witness. */
   async triage(): Promise<TriageSummary> {
     return (await import("./pipeline/triage.js")).triageFindings(this.#gate);
+  }
+
+  /** As the agent `verifier`, has a verifier explain each finding, and emits the verdicts that the record gives. */
+  async assess(options: Omit<AssessOptions, "caller"> = {}): Promise<AssessSummary> {
+    return (await import("./pipeline/assess/assess.js")).assess(this.#gate, { ...options, caller: undefined });
   }
 
   /** Signs the handoff as the agent `reporter`, and writes it with its reports into the folder `out`. */
