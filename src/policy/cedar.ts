@@ -40,7 +40,8 @@ function startEngine(): Engine {
 /** Places one of Cedar's errors, whose offsets count UTF-8 bytes from `start` in the file. */
 export function cedarProblem(file: PolicyFile, error: CedarWasm.DetailedError, start = 0): Problem {
   const place = error.sourceLocations?.[0];
-  const before = Buffer.from(file.text.slice(start)).toString("utf8", 0, place?.start ?? 0);
+  const bytes = place?.start ?? 0;
+  const before = Buffer.from(file.text.slice(start, start + bytes)).toString("utf8", 0, bytes);
   const message = [error.message, place?.label, error.help].filter(Boolean).join("; ");
   return problemAt(file, start + before.length, message);
 }

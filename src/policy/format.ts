@@ -4,13 +4,21 @@ import { type Problem, problemAt } from "./errors.js";
 
 /** The file as `cedar format` lays it out by default. A file that the formatter gives up on is left as it is. */
 export function formatted({ text }: PolicyFile): string {
-  const answer = withCedar(({ cedar }) => cedar.formatPolicies({ policyText: text, lineWidth: 80, indentWidth: 2 }));
-  if (answer.type === "failure") return text;
+  const laidOut = runFormatter(text);
+  if (laidOut === undefined) return text;
   // The formatter would join a file's heading to its first rule.
   const headings = new Set(text.match(/^\/\/.*(?=\n\n)/gm));
-  return answer.formatted_policy.replace(/^\/\/.*(?=\n.)/gm, (comment) =>
-    headings.has(comment) ? `${comment}\n` : comment,
-  );
+  return laidOut.replace(/^\/\/.*(?=\n.)/gm, (comment) => (headings.has(comment) ? `${comment}\n` : comment));
+}
+
+function runFormatter(policyText: string): string | undefined {
+  try {
+    const answer = withCedar(({ cedar }) => cedar.formatPolicies({ policyText, lineWidth: 80, indentWidth: 2 }));
+    return answer.type === "success" ? answer.formatted_policy : undefined;
+  } catch {
+    // It recurses over a list's elements, so a very long list overflows its stack.
+    return undefined;
+  }
 }
 
 /** The first place at which the file departs from that layout. Blank lines are left to the author. */

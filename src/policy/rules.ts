@@ -61,7 +61,13 @@ function validateRules(
     const place = placed.get(policyId);
     return cedarProblem(place?.file ?? schemaFile, error, place?.offset);
   };
-  return { errors: answer.validationErrors.map(locate), warnings: answer.validationWarnings.map(locate) };
+  // A mistake in a rule that covers many actions is reported for each of them.
+  const oncePerPlace = (all: readonly ValidationError[]): Problem[] => {
+    const placeOf = ({ policyId, error }: ValidationError): string =>
+      `${error.sourceLocations?.[0]?.start} ${policyId}`;
+    return [...new Map(all.map((each) => [placeOf(each), each])).values()].map(locate);
+  };
+  return { errors: oncePerPlace(answer.validationErrors), warnings: oncePerPlace(answer.validationWarnings) };
 }
 
 /** Cedar numbers the policies of a text and ignores `@id`; given a map, it reports the map's keys. */
@@ -144,6 +150,5 @@ function checkCount(rules: number): void {
 }
 
 function inFileOrder(problems: readonly Problem[]): Problem[] {
-  const distinct = new Map(problems.map((problem) => [JSON.stringify(problem), problem]));
-  return [...distinct.values()].sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line || a.column - b.column);
+  return problems.toSorted((a, b) => a.file.localeCompare(b.file) || a.line - b.line || a.column - b.column);
 }

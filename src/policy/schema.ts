@@ -1,7 +1,7 @@
 import type { NamespaceDefinition } from "@cedar-policy/cedar-wasm/nodejs";
 import { type PolicyFile, SCHEMA_FILE } from "./bundle.js";
 import { cedarProblem, withCedar } from "./cedar.js";
-import { invalidPolicies, type PolicyError, problemAt } from "./errors.js";
+import { invalidPolicies, PolicyError, problemAt } from "./errors.js";
 import type { FactType, Field } from "./facts.js";
 
 /** What the schema declares about one action. */
@@ -31,6 +31,9 @@ interface Declared {
 }
 
 const MAX_TYPE_DEPTH = 8;
+const MAX_ACTIONS = 1000;
+/** Counted for each action anew. Named types can nest, so a short schema could otherwise spell out billions. */
+const MAX_FACTS = 100_000;
 
 export function parseSchema(text: string): Schema {
   const file = { name: SCHEMA_FILE, text };
@@ -58,10 +61,15 @@ function unsupported(file: PolicyFile, name: string, why: string): PolicyError {
   return invalidPolicies([problemAt(file, Math.max(0, file.text.indexOf(name)), `\`${name}\` ${why}; remove it`)]);
 }
 
+function tooLarge(limit: string): PolicyError {
+  return new PolicyError("policies-too-large", `${SCHEMA_FILE} declares more than the limit of ${limit}. Remove some.`);
+}
+
 class SchemaReader {
   readonly #file: PolicyFile;
   readonly #declared: NamespaceDefinition<string>;
   readonly #commonTypes: ReadonlyMap<string, Declared>;
+  #facts = 0;
 
   constructor(file: PolicyFile, declared: NamespaceDefinition<string>) {
     this.#file = file;
@@ -70,6 +78,7 @@ class SchemaReader {
   }
 
   read(): Schema {
+    if (Object.keys(this.#declared.actions).length > MAX_ACTIONS) throw tooLarge(`${MAX_ACTIONS} actions`);
     const groups = new Map(Object.keys(this.#declared.actions).map((name) => [name, this.#groups(name)]));
     return { actions: this.#actions(), groups };
   }
@@ -102,6 +111,7 @@ class SchemaReader {
   #fields(record: Declared | undefined, depth = 0): readonly Field[] {
     if (record === undefined) return [];
     return Object.entries(this.#resolve(record).attributes ?? {}).map(([name, declared]) => {
+      if (++this.#facts > MAX_FACTS) throw tooLarge(`${MAX_FACTS} facts`);
       // Cedar reads `__entity` and `__extn` in data as escapes, and a dot would make a fact's path ambiguous.
       if (!/^[A-Za-z]\w*$/.test(name)) throw unsupported(this.#file, name, "is not a plain name, as every fact has");
       const type = this.#type(name, declared, depth);

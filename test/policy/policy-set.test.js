@@ -196,6 +196,11 @@ describe("loading", () => {
     expect(load(onStore("permit", "long", chain(MAX_RULE_DEPTH - 2))).decide(storeQuestion()).decision).toBe("allow");
   });
 
+  const twenty = (type) => Array.from({ length: 20 }, (_, i) => `f${i}: ${type}`);
+  const multiplying = ["T1", "T2", "T3", "T4", "T5", "Long"]
+    .map((type, i) => `type T${i} = { ${twenty(type)} };`)
+    .join("");
+
   test.each([
     ["an unknown type", SCHEMA.replace("path: String", "path: Text"), /^findgate\.cedarschema:4:40: .*Text/],
     ["an entity as a fact", SCHEMA.replace("path: String", "path: Role"), /`path` has a type that no fact has/],
@@ -209,6 +214,12 @@ describe("loading", () => {
       /cycle/,
     ],
     ["a type that holds itself", SCHEMA.replace("ok: Bool", "ok: Run"), /cycle|deep/],
+    ["types that multiply", SCHEMA.replace("ok: Bool", "ok: T0") + multiplying, /limit of 100000 facts/],
+    [
+      "too many actions",
+      `${SCHEMA} action ${Array.from({ length: 1000 }, (_, i) => `a${i}`)};`,
+      /limit of 1000 actions/,
+    ],
     ["a cycle of groups", SCHEMA.replace("action writes", "action writes in [edits]"), /cycle/],
   ])("refuses a schema with %s", (_, schema, message) => {
     expect(() => load(ALLOW_ALL, schema)).toThrow(message);

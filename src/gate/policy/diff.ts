@@ -4,7 +4,7 @@ import type { State } from "../../engagement/state.js";
 import type { Entry } from "../../journal/entry.js";
 import type { PolicySet } from "../../policy/policy-set.js";
 import type { GateEntry } from "../action.js";
-import { actionNamed } from "../actions/index.js";
+import { ACTIONS, actionNamed } from "../actions/index.js";
 import { fold, openingState } from "../fold.js";
 import type { Gate } from "../gate.js";
 import { OPENING } from "../init.js";
@@ -24,7 +24,7 @@ export interface HandoffChange {
   readonly id: string;
   readonly title: string;
   readonly severity: string;
-  /** The rules that withhold it now, if it enters; those that would, if it leaves. */
+  /** The rules that withhold it now, if it enters; otherwise the reasons that it would be denied for. */
   readonly reasons: readonly string[];
 }
 
@@ -34,6 +34,8 @@ export interface PolicyDiff {
   readonly flips: readonly Flip[];
   readonly entering: readonly HandoffChange[];
   readonly leaving: readonly HandoffChange[];
+  /** Findings that no rule would permit or forbid, or on which a rule would fail. Any one of them stops a report. */
+  readonly stopping: readonly HandoffChange[];
 }
 
 export async function diffPolicies(gate: Gate, edited: PolicySet): Promise<PolicyDiff> {
@@ -81,20 +83,38 @@ async function diffDecisions(
   return { compared, flips };
 }
 
-function diffHandoff(moment: Moment, edited: PolicySet): Pick<PolicyDiff, "entering" | "leaving"> {
-  const entering: HandoffChange[] = [];
-  const leaving: HandoffChange[] = [];
-  for (const finding of moment.state.findings.values()) {
+function diffHandoff(moment: Moment, edited: PolicySet): Omit<PolicyDiff, "compared" | "flips"> {
+  const { state, time } = moment;
+  const changes: Record<"entering" | "leaving" | "stopping", HandoffChange[]> = {
+    entering: [],
+    leaving: [],
+    stopping: [],
+  };
+  for (const finding of state.findings.values()) {
+    const { id, title } = finding;
+    const change = (reasons: readonly string[]) => ({
+      id,
+      title,
+      severity: standingOf(state, finding, time).severity,
+      reasons,
+    });
     const now = withheldBy(moment, finding);
     const then = withheldBy({ ...moment, policies: edited }, finding);
-    if (now.length > 0 === then.length > 0) continue;
-    const { severity } = standingOf(moment.state, finding, moment.time);
-    (now.length > 0 ? entering : leaving).push({
-      id: finding.id,
-      title: finding.title,
-      severity,
-      reasons: [...now, ...then],
-    });
+    if (then.length > 0) {
+      if (now.length === 0) changes.leaving.push(change(then));
+      continue;
+    }
+    const asked = {
+      principal: "reporter",
+      via: "claimed",
+      action: "emit_to_seed",
+      input: { finding: id },
+      observed: null,
+      time,
+    } as const;
+    const { decision, reasons } = judge(state, edited, ACTIONS.emit_to_seed, asked);
+    if (decision === "deny" && state.principals.has(asked.principal)) changes.stopping.push(change(reasons));
+    else if (now.length > 0) changes.entering.push(change(now));
   }
-  return { entering, leaving };
+  return changes;
 }

@@ -115,6 +115,9 @@ export class Database {
 function explain(label: string, cause: unknown): FindgateError {
   const state = cause instanceof pg.DatabaseError ? (cause.code ?? "") : undefined;
   const reason = reasonOf(cause);
+  if (reason.includes("client password must be")) {
+    return new StoreError("store-refused", `The database ${label} wants a password. Put it in PGPASSWORD.`, { cause });
+  }
   if (state === undefined || /^(08|57P|25P03|53300)/.test(state)) {
     const message = `Cannot reach the database ${label}: ${reason}. Check that it is running, and the URL in --store or FINDGATE_STORE.`;
     return new StoreError("store-unreachable", message, { cause });
@@ -149,7 +152,7 @@ function labelOf(text: string): string {
   const spilled = url && [url.pathname, url.hash, ...url.searchParams.keys()].some((part) => part.includes("@"));
   if (!url || spilled || !/^postgres(ql)?:\/\//i.test(text)) {
     const message =
-      "The store must be a URL such as postgres://USER@HOST:5432/DATABASE. Percent-encode special characters in a password, or put it in PGPASSWORD or ~/.pgpass.";
+      "The store must be a URL such as postgres://USER@HOST:5432/DATABASE. Percent-encode special characters in a password, or put it in PGPASSWORD.";
     throw new StoreError("invalid-store-url", message);
   }
   return `${url.searchParams.get("host") ?? url.host}${url.pathname}`;

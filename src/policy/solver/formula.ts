@@ -85,6 +85,17 @@ export function atomsOf(formula: Formula, budget: Budget, found: Atom[] = []): A
   return found;
 }
 
+/** Parts are shared, so a short rule can spell out to a formula of any size. */
+export function isLargerThan(limit: number, formula: Formula): boolean {
+  const parts = [formula];
+  for (const each of parts) {
+    if (parts.length > limit) return true;
+    if (typeof each === "boolean" || each.op === "test") continue;
+    for (const part of each.op === "not" ? [each.part] : each.parts) parts.push(part);
+  }
+  return false;
+}
+
 export function factsOf(test: Test): string[] {
   if (test.kind === "opaque") return [];
   return ("other" in test ? [test.fact, test.other] : [test.fact]).filter((fact) => fact !== ZERO);

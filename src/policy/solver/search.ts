@@ -42,15 +42,19 @@ export class Search<Found> {
       if (found === undefined) this.doubt ??= assumed;
       return found;
     }
-    for (const holds of [false, true]) {
-      const rest = open.map((demand) => ({
-        ...demand,
-        formula: answer(demand.formula, next.key, holds, this.#budget),
-      }));
+    const branches = [false, true].map((holds) => ({ holds, rest: this.#answered(open, next, holds) }));
+    // The answer that meets more demands goes first: one hit settles a long list, which misses would have to exhaust.
+    for (const { holds, rest } of branches.sort((a, b) => a.rest.length - b.rest.length)) {
       const found = this.run(rest, confirm, [...assumed, { test: next.test, holds }]);
       if (found !== undefined) return found;
     }
     return undefined;
+  }
+
+  #answered(demands: readonly Demand[], { key }: Atom, holds: boolean): Demand[] {
+    return demands
+      .map((demand) => ({ ...demand, formula: answer(demand.formula, key, holds, this.#budget) }))
+      .filter(({ formula }) => formula !== true);
   }
 
   /** The premise first, then facts that are in play already: unrelated rules would multiply the cases. */

@@ -4,7 +4,7 @@ import { type Expression, uidOf } from "../expression.js";
 import type { Rule } from "../rules.js";
 import type { ActionShape } from "../schema.js";
 import type { Budget } from "./budget.js";
-import { and, atom, choose, type Formula, not, or } from "./formula.js";
+import { and, atom, choose, type Formula, isLargerThan, not, or } from "./formula.js";
 import { matches } from "./strings.js";
 import {
   add,
@@ -26,6 +26,9 @@ import {
 
 export const NAME = "principal.name";
 export const ROLES = "principal.roles";
+
+/** A larger condition is taken as opaque, so that it cannot use up the budget of a claim that does not turn on it. */
+const MAX_FORMULA_SIZE = 20_000;
 
 const EMPTY: Term = { kind: "set", elements: [] };
 
@@ -86,15 +89,13 @@ export class Translator {
   applies({ id, scope, conditions }: Pick<Rule, "id" | "scope" | "conditions">): Formula {
     this.#rule = id;
     const inScope = all([meets(this.#principal, scope.principal), meets(this.#resource, scope.resource)]);
-    return and([inScope ?? this.#opaque(), ...conditions.map((condition) => this.#formula(condition))]);
+    const formulas = conditions.map((condition) => this.#asFormula(this.#term(condition)));
+    const manageable = formulas.map((formula) => (isLargerThan(MAX_FORMULA_SIZE, formula) ? this.#opaque() : formula));
+    return and([inScope ?? this.#opaque(), ...manageable]);
   }
 
   #opaque(): Formula {
     return atom({ kind: "opaque", rule: this.#rule, serial: this.#serials.next().value });
-  }
-
-  #formula(expression: Expression): Formula {
-    return this.#asFormula(this.#term(expression));
   }
 
   #asFormula(term: Term): Formula {

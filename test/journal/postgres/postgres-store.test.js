@@ -262,11 +262,13 @@ describe("a password never reaches a message", () => {
     const errors = [
       await failureOf(Object.assign(new URL(url), { password: secret }).href),
       await failureOf(`${url}?password=${secret}`),
+      await failureOf(Object.assign(new URL(url), { password: "" }).href),
       await failureOf(`${url}_missing`),
       await failureOf(url),
       await failureOf(relay.url),
     ];
     expect(errors.map((error) => error.code)).toEqual([
+      "store-refused",
       "store-refused",
       "store-refused",
       "store-refused",

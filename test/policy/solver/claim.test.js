@@ -133,6 +133,17 @@ describe("a claim that uncited requests are never allowed", () => {
     expect(check(policies, UNCITED).status).toBe("holds");
   });
 
+  test("nor does one that spells out to millions of tests", () => {
+    const huge = `${"(".repeat(22)}context.run.ok${" == context.run.ok)".repeat(22)}`;
+    const policies = load(OPEN + rule("forbid", "huge", huge) + rule("forbid", "cite", UNCITED));
+    expect(check(policies, UNCITED).status).toBe("holds");
+  });
+
+  test("is broken by one of thousands of listed exceptions", () => {
+    const paths = JSON.stringify(Array.from({ length: 5000 }, (_, index) => `src/${index}.js`));
+    expect(check(excepting(`${paths}.contains(resource.path)`), UNCITED).status).toBe("broken");
+  });
+
   test("is broken when the schema hides the fact from the policies", () => {
     const guarded = OPEN + rule("forbid", "cite", "context has cited && !context.cited");
     expect(check(load(guarded), UNCITED).status).toBe("holds");

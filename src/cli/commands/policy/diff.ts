@@ -19,7 +19,7 @@ export async function run(call: Call<FolderOption>): Promise<ExitStatus> {
     const files = differingFiles(edited.bundle, (await gate.moment()).policies.bundle);
     call.out.progress("Deciding the recorded requests again…");
     const diff = await diffPolicies(gate, edited);
-    const { compared, flips, entering, leaving } = diff;
+    const { compared, flips, entering, leaving, stopping } = diff;
     call.out.result({ differing_files: files, ...diff, broken_invariants: broken }, () => [
       files.length > 0 ? `Edited: ${files.join(", ")}.` : "The folder holds the policies in force.",
       `${flips.length} of ${plural(compared, "recorded decision")} would flip.`,
@@ -28,6 +28,10 @@ export async function run(call: Call<FolderOption>): Promise<ExitStatus> {
       ...rows(entering.map((change) => handoffRow(change, "now withheld by"))),
       `${plural(leaving.length, "finding")} would leave the handoff.`,
       ...rows(leaving.map((change) => handoffRow(change, "withheld by"))),
+      ...(stopping.length > 0
+        ? [`No report could be made: ${plural(stopping.length, "finding")} would be neither permitted nor withheld.`]
+        : []),
+      ...rows(stopping.map((change) => handoffRow(change, "denied by"))),
       ...(broken.length > 0 ? [`Not shown to hold: ${broken.join(", ")}. See: findgate policy check`] : []),
     ]);
     return EXIT.done;
