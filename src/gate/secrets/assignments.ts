@@ -1,4 +1,11 @@
-import { isSecretLiteral, isSecretWord, NAME_ENDING, type Sensitivity, sensitivityOf } from "./literals.js";
+import {
+  isSecretLiteral,
+  isSecretWord,
+  isSensitiveName,
+  NAME_ENDING,
+  type Sensitivity,
+  sensitivityOf,
+} from "./literals.js";
 import type { Span } from "./spans.js";
 
 /** Every repetition here is bounded, or consumed once it has matched, so the work is linear in the text. */
@@ -13,7 +20,7 @@ const OPERATOR = `(?:[!=]==?|=>|:=|\\|\\|=?|\\?\\?=?|[=:])`;
 /** What may stand between a name and a quoted value. */
 const BEFORE_LITERAL = [
   `${NAME_CLOSE}${TYPE}${GAP}${OPERATOR}${GAP}`,
-  `${GAP}=${GAP}\\(?\\r?\\n${GAP}`,
+  `${NAME_CLOSE}${GAP}[=:]${GAP}\\(?\\r?\\n${GAP}`,
   `\\.(?:equals|equalsIgnoreCase)\\(`,
   `["']${GAP}value=`,
   `["']?,?\\s{1,40}["']?value["']?:${GAP}`,
@@ -29,7 +36,10 @@ const REST_OF_WORD = /[^\s"'`\0<\\]*/y;
 const SETTING_START = /(?:^|[\n\0])[ \t]*(?:\d+[ \t]+)?(?:- (?:name: )?|export |ENV |ARG )?[\w.-]+$/;
 const LINE_END = /[ \t]{0,40}(?:$|[\r\n#]|\\n)/y;
 
-/** Values given to names like `password`, in code, JSON, YAML, XML, env files, command lines and query strings. */
+/** `the password is hunter2`, `uses the API key "…"` */
+const MENTION = /( (?:is |was |of )?)(?:(["'`])([^\s"'`\0]{1,256})\2|([\w!@#$%^&*+=-]{6,256})(?![\w/(]|[.:]\w))/y;
+
+/** Values given to names like `password`, in code, JSON, YAML, XML, env files, command lines, queries and prose. */
 export function findAssignedSecrets(text: string): Span[] {
   const spans: Span[] = [];
   ENDING.lastIndex = 0;
@@ -38,7 +48,7 @@ export function findAssignedSecrets(text: string): Span[] {
     const sensitivity = sensitivityOf(text.slice(Math.max(0, ending.index - 1), nameEnd));
     if (!sensitivity) continue;
     const name = { end: nameEnd, sensitivity, before: text.slice(Math.max(0, nameEnd - LOOK_BACK), nameEnd) };
-    const span = literalAfter(text, name) ?? wordAfter(text, name);
+    const span = literalAfter(text, name) ?? wordAfter(text, name) ?? mentionAfter(text, name);
     if (!span) continue;
     spans.push(span);
     ENDING.lastIndex = span.end;
@@ -105,4 +115,22 @@ function wordAfter(text: string, { end: nameEnd, before, sensitivity }: Name): S
   // A long word is judged by its start, and taken whole.
   const rest = value === run ? (matchAt(REST_OF_WORD, text, start + run.length)?.[0] ?? "") : "";
   return { start, end: start + value.length + rest.length };
+}
+
+function mentionAfter(text: string, name: Name): Span | undefined {
+  const [, joint = "", quote = "", literal, word] = matchAt(MENTION, text, name.end) ?? [];
+  const value = literal ?? word;
+  if (value === undefined || isReference(value)) return undefined;
+  // Backticks set off the names of things far more often than their values.
+  const isSecret =
+    literal === undefined || quote === "`"
+      ? isSecretWord(value, name.sensitivity, false)
+      : isSecretLiteral(value, name.sensitivity);
+  const start = name.end + joint.length + quote.length;
+  return isSecret ? { start, end: start + value.length } : undefined;
+}
+
+/** A variable's name, a hash, or an id such as CWE-798. */
+function isReference(word: string): boolean {
+  return isSensitiveName(word) || /^(?:[A-Z][A-Z_]+|[A-Za-z]{1,8}-[\d-]+|[\da-f]{64})$/.test(word);
 }

@@ -1,4 +1,4 @@
-import { sensitivityOf } from "./literals.js";
+import { isSensitiveName } from "./literals.js";
 import { REDACTED, type Span } from "./spans.js";
 
 const HEAD = 4;
@@ -26,8 +26,7 @@ export class KnownSecrets {
   /** Adds a value that was a secret in one place. One that could be an ordinary word counts only as a whole literal. */
   learn(value: string): void {
     const isWord = value.length < 6 || /^(?:[A-Za-z][a-z]{0,10}|[A-Z]{1,11}|\d{1,7})$/.test(value);
-    const isName = /^[A-Za-z_.-]+$/.test(value) && sensitivityOf(value) !== undefined;
-    if (isName || value.includes(REDACTED)) return;
+    if (isSensitiveName(value) || value.includes(REDACTED)) return;
     if (!isWord) this.add(value);
     else if (!this.#onlyQuoted.has(value)) this.#index(value, true);
   }

@@ -4,7 +4,7 @@ import { REDACTED } from "./spans.js";
 export type Sensitivity = "always" | "often";
 
 const KEY_KINDS = "api|access|secret|private|signing|encryption|master|account|auth|app|client|licen[cs]e|hmac|jwt|aes";
-const ALWAYS = `pass(?:word|wd|phrase|code)?|pwd|secret|(?:${KEY_KINDS})[_.-]?key|(?:api|access|auth|refresh)[_.-]?token`;
+const ALWAYS = `pass(?:word|wd|phrase|code)?|pwd|secret|(?:${KEY_KINDS})[ _.-]?key|(?:api|access|auth|refresh)[_.-]?token`;
 const OFTEN = "token|credentials?|auth|authorization|cookie|session[_-]?id|signature|sig";
 
 /** The end of a sensitive name, as the source of a case-insensitive expression. */
@@ -13,7 +13,7 @@ export const NAME_ENDING = `(?:(${ALWAYS})|${OFTEN})(?:[_-]?(?:\\d{1,2}|value|ba
 const NAME = new RegExp(`${NAME_ENDING}$`, "i");
 
 // These end ordinary words too: bypass, compass, oauth.
-const SHORT_ENDING = /^(?:pass(?!w|ph|c)|auth(?![_.-]?[kto])|sig(?!n))/i;
+const SHORT_ENDING = /^(?:pass(?!w|ph|c)|auth(?![ _.-]?[kto])|sig(?!n))/i;
 
 export function sensitivityOf(name: string): Sensitivity | undefined {
   const tail = name.slice(-48);
@@ -22,6 +22,11 @@ export function sensitivityOf(name: string): Sensitivity | undefined {
   const joint = tail.slice(Math.max(0, match.index - 1), match.index + 1);
   if (SHORT_ENDING.test(match[0]) && /^(?:[A-Za-z][a-z]|[A-Z][A-Z])$/.test(joint)) return undefined;
   return match[1] ? "always" : "often";
+}
+
+/** Whether the text is itself a name like `db_password`, and so more likely a label than a value. */
+export function isSensitiveName(text: string): boolean {
+  return /^[A-Za-z_.-]+$/.test(text) && sensitivityOf(text) !== undefined;
 }
 
 // ${x}, #{x}, {{ x }}, {x}, $(x), %(x)s, <%= x %>, <x>, %X%, %s, $x, :x, @x, ?
@@ -80,7 +85,9 @@ function isExpression(value: string): boolean {
 
 /** A digit that is not part of a technical word, as in `base64Token` or `Uint8Array`. */
 function hasOwnDigit(value: string): boolean {
-  return /\d/.test(value.replace(/base(?:32|64)|sha-?\d{1,3}|md5|utf-?\d{1,2}|int\d{1,2}|oauth2|x509|argon2/gi, ""));
+  return /\d/.test(
+    value.replace(/base(?:32|64)|sha-?\d{1,3}|md5|utf-?\d{1,2}|int\d{1,2}|oauth2|x509|argon2|pbkdf2|aes-?\d{3}/gi, ""),
+  );
 }
 
 export function looksGenerated(value: string): boolean {

@@ -2,7 +2,8 @@
 import { Detector } from "./detector.js";
 import { KnownSecrets } from "./known.js";
 import { Redaction } from "./redaction.js";
-import { blankSecretResults, isFreeText } from "./scan.js";
+import { blankSecretResults, isFreeText, learnFromCode } from "./scan.js";
+import { blankSpans } from "./spans.js";
 
 export { registerSecret } from "./detector.js";
 export { isSecretFinding } from "./secret-rules.js";
@@ -36,4 +37,11 @@ export async function redactScan(log: unknown): Promise<unknown> {
   const blanked = blankSecretResults(log, known);
   const redaction = new Redaction(await Detector.load(), [blanked]);
   return redaction.isNeeded || !known.isEmpty ? redaction.apply(blanked, known, isFreeText) : blanked;
+}
+
+/** For code that someone says holds a secret: a function that takes that code's literals out of a text about it. */
+export function withoutLiteralsOf(code: readonly string[]): (text: string) => string {
+  const known = new KnownSecrets();
+  for (const piece of code) learnFromCode(piece, known);
+  return (text) => blankSpans(text, known.find(text));
 }

@@ -1,6 +1,6 @@
 import { isRecord } from "../../json.js";
 import type { KnownSecrets } from "./known.js";
-import { isPlaceholder, looksGenerated, sensitivityOf } from "./literals.js";
+import { isPlaceholder, isSensitiveName, looksGenerated } from "./literals.js";
 import { isSecretFinding } from "./secret-rules.js";
 import { blank, REDACTED } from "./spans.js";
 import { AS_KEY, mapStrings } from "./walk.js";
@@ -119,7 +119,7 @@ function isContent(key: string): boolean {
 }
 
 /** Learns a match that is the secret itself, or else the literals and generated-looking words of the matched code. */
-function learnFromCode(code: string, known: KnownSecrets): void {
+export function learnFromCode(code: string, known: KnownSecrets): void {
   const trimmed = code.trim();
   if (/^[^\s"'`()]+$/.test(trimmed)) known.learn(trimmed);
   for (const [, , literal = ""] of code.matchAll(QUOTED)) if (!isPlaceholder(literal)) known.learn(literal);
@@ -139,8 +139,7 @@ function blankMessage(message: string, known: KnownSecrets): string {
     })
     .replace(QUOTED, (whole, quote: string, literal: string) => {
       // Messages quote the variable's name as often as its value, and set advice in backticks.
-      const isName = /^[A-Za-z_.-]+$/.test(literal) && sensitivityOf(literal) !== undefined;
-      if (isName || (quote === "`" && !looksGenerated(literal))) return whole;
+      if (isSensitiveName(literal) || (quote === "`" && !looksGenerated(literal))) return whole;
       if (looksGenerated(literal)) known.learn(literal);
       return quote + REDACTED + quote;
     });
