@@ -1,8 +1,9 @@
 // Runs a bundle's witness again, on bodies that are recognised by their hashes alone.
 import { asLinks, witnessFaults } from "../../engagement/fix-chain.js";
 import { outcomeOf } from "../../engagement/run-outcome.js";
+import { type Keeper, keepCapture } from "../../gate/evidence/keeper.js";
 import { runWitness } from "../../gate/evidence/witness.js";
-import { CannotRun, type Keeper, keepCapture, withRunner } from "../../gate/evidence/workbench.js";
+import { CannotRun, withRunner } from "../../gate/evidence/workbench.js";
 import { SandboxError } from "../../sandbox/errors.js";
 import { applyPatch } from "../../sandbox/patch.js";
 import type { Runner } from "../../sandbox/runner.js";

@@ -6,9 +6,10 @@ import { type Case, compareCase } from "../../sandbox/compare.js";
 import { applyPatch } from "../../sandbox/patch.js";
 import type { Runner } from "../../sandbox/runner.js";
 import type { Changes } from "../../sandbox/view.js";
-import { redactText, redactValues } from "../secrets/redact.js";
+import { redactValues } from "../secrets/redact.js";
 import type { World } from "../world.js";
-import { CannotRun, keepBody, keptText, tryRunning } from "./workbench.js";
+import { keepBody, keeperOf, keptText } from "./keeper.js";
+import { CannotRun, tryRunning } from "./workbench.js";
 
 const MAX_EVIDENCE_BYTES = 64 * MIB;
 
@@ -23,7 +24,7 @@ export async function observeComparison(
   candidate: Candidate,
   seconds: number | undefined,
 ): Promise<BehaviourComparison> {
-  const patch = await keepBody(world, candidate.patch);
+  const patch = await keepBody(await keeperOf(world), candidate.patch);
   const { seen, obstacle } = await tryRunning(world, seconds, async (runner) =>
     runCases(world, runner, await applyPatch(candidate.patch, runner.view), candidate),
   );
@@ -36,6 +37,7 @@ export async function runCases(
   changes: Changes,
   candidate: Candidate,
 ): Promise<CaseResult[]> {
+  const keeper = await keeperOf(world);
   const earlier = new Map(world.state.runs.of(candidate.finding).regressionCases);
   const cases = new Map(candidate.cases.map((input) => [idOf(input), input]));
   const results: CaseResult[] = [];
@@ -54,7 +56,7 @@ export async function runCases(
       const message = `The cases print more than ${MAX_EVIDENCE_BYTES / MIB} MiB in all. Declare fewer, or print less.`;
       throw new CannotRun("too-much-output", message);
     }
-    const { result, detail, original, candidate: patched } = await compareCase(runner, changes, input, redactText);
+    const { result, detail, original, candidate: patched } = await compareCase(runner, changes, input, keeper.conceal);
     const [stored = input] = await redactValues([input]);
     results.push({
       id,
@@ -65,8 +67,8 @@ export async function runCases(
       result,
       detail,
       captures: {
-        before: await world.keep(original),
-        after: await world.keep({ patch: sha256Hex(candidate.patch), ...patched }),
+        before: await keeper.keep(original),
+        after: await keeper.keep({ patch: sha256Hex(candidate.patch), ...patched }),
       },
     });
   }

@@ -5,7 +5,7 @@ import { normalize } from "../../sandbox/normalize.js";
 import type { Capture, Runner } from "../../sandbox/runner.js";
 import type { Changes } from "../../sandbox/view.js";
 import { normalizePath } from "../../source/place.js";
-import { type Keeper, keepCapture } from "./workbench.js";
+import { type Keeper, keepCapture } from "./keeper.js";
 
 const LIMITS = { seconds: 600, memoryBytes: 4096 * MIB, processes: 512, diskBytes: 512 * MIB, outputBytes: 16 * MIB };
 

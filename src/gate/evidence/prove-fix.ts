@@ -6,9 +6,10 @@ import type { Script } from "../../sandbox/script.js";
 import type { World } from "../world.js";
 import { type Candidate, runCases } from "./behaviour.js";
 import type { DeclaredOutputs } from "./inputs.js";
+import { keepBody, keeperOf, keptText } from "./keeper.js";
 import { runProjectTests } from "./project-tests.js";
 import { type Exam, runWitness } from "./witness.js";
-import { keepBody, keptText, linesToWatch, tryRunning } from "./workbench.js";
+import { linesToWatch, tryRunning } from "./workbench.js";
 
 export interface FixRequest extends Candidate {
   readonly location: Location | null;
@@ -27,19 +28,20 @@ export async function observeFixProof(
   const { test, declared } = request;
   const reproducers = await recordedReproducers(world, request);
   const { test_command } = (await world.pinned()).model;
-  const patch = await keepBody(world, request.patch);
+  const keeper = await keeperOf(world);
+  const patch = await keepBody(keeper, request.patch);
   const { seen, obstacle } = await tryRunning(world, seconds, async (runner): Promise<FixWitness> => {
     const location = linesToWatch(request.location, test);
     const patched = { patch: patch.sha256, changes: await applyPatch(request.patch, runner.view) };
     return {
-      ...(await runWitness(world, runner, { ...patched, location, test, reproducers, declared })),
+      ...(await runWitness(keeper, runner, { ...patched, location, test, reproducers, declared })),
       project_tests: test_command
-        ? await runProjectTests(world, runner, test_command, { ...patched, target: location.path })
+        ? await runProjectTests(keeper, runner, test_command, { ...patched, target: location.path })
         : null,
       cases: await runCases(world, runner, patched.changes, request),
     };
   });
-  const testBody = { name: test.name, ...(await keepBody(world, test.text)) };
+  const testBody = { name: test.name, ...(await keepBody(keeper, test.text)) };
   return { location: request.location, patch, test: testBody, obstacle, witness: seen };
 }
 

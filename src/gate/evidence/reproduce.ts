@@ -2,7 +2,8 @@ import type { Location } from "../../engagement/finding.js";
 import type { Reproduction } from "../../engagement/runs.js";
 import type { Script } from "../../sandbox/script.js";
 import type { World } from "../world.js";
-import { keepBody, keepCapture, linesToWatch, tryRunning } from "./workbench.js";
+import { keepBody, keepCapture, keeperOf } from "./keeper.js";
+import { linesToWatch, tryRunning } from "./workbench.js";
 
 export async function observeReproducer(
   world: World,
@@ -10,10 +11,11 @@ export async function observeReproducer(
   script: Script,
   seconds: number | undefined,
 ): Promise<Reproduction> {
-  const body = await keepBody(world, script.text);
+  const keeper = await keeperOf(world);
+  const body = await keepBody(keeper, script.text);
   const { seen, obstacle } = await tryRunning(world, seconds, async (runner) => {
     const capture = await runner.script(script, { watch: linesToWatch(location, script) });
-    return keepCapture(world, capture, { script: body.sha256 });
+    return keepCapture(keeper, capture, { script: body.sha256 });
   });
   return { location, script: { name: script.name, ...body }, obstacle, execution: seen };
 }

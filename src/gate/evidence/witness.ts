@@ -9,8 +9,8 @@ import type { Capture, Runner } from "../../sandbox/runner.js";
 import type { Script } from "../../sandbox/script.js";
 import type { Changes } from "../../sandbox/view.js";
 import type { DeclaredOutputs } from "./inputs.js";
+import { type Keeper, keepCapture } from "./keeper.js";
 import { isTestCode } from "./project-tests.js";
-import { type Keeper, keepCapture } from "./workbench.js";
 
 export interface Exam {
   readonly location: Location;

@@ -1,19 +1,15 @@
-// A copy of the pinned tree in the sandbox, and the keeping of what runs there.
+// A copy of the pinned tree in the sandbox.
 import { availableParallelism } from "node:os";
 import type { Location } from "../../engagement/finding.js";
-import type { Body, Execution, Obstacle } from "../../engagement/runs.js";
+import type { Obstacle } from "../../engagement/runs.js";
 import { FindgateError } from "../../errors.js";
-import { sha256Hex } from "../../journal/hash.js";
 import { SandboxError } from "../../sandbox/errors.js";
-import { type Capture, Runner, type RunnerOptions } from "../../sandbox/runner.js";
+import { Runner, type RunnerOptions } from "../../sandbox/runner.js";
 import { languageOf, type Script } from "../../sandbox/script.js";
 import { TreeView, type ViewFile, type ViewLink } from "../../sandbox/view.js";
 import type { PinnedTree } from "../../source/tree.js";
 import type { Workspace } from "../../workspace.js";
 import type { World } from "../world.js";
-
-/** Where evidence goes, redacted. Each method answers with the hash of what it kept. */
-export type Keeper = Pick<World, "keep" | "keepText">;
 
 /** Something stands in the way of a run. It is recorded as the run's obstacle, and is no error of the request. */
 export class CannotRun extends FindgateError<
@@ -23,8 +19,6 @@ export class CannotRun extends FindgateError<
     super("input", code, message);
   }
 }
-
-const STATEMENT = /(?:^|\n)findgate: (reproduced|refuted)$/;
 
 let freeSlots = availableParallelism();
 const waiting: (() => void)[] = [];
@@ -95,33 +89,4 @@ export function linesToWatch(location: Location | null, script: Script): Locatio
   if (untraced === undefined) return location;
   const message = `Nothing was run, because only JavaScript and Python can be traced, and ${untraced} is neither.`;
   throw new CannotRun("unsupported-language", message);
-}
-
-/** The text of an evidence file, unless the operator has withdrawn it. */
-export async function keptText({ gate }: Pick<World, "gate">, hash: string): Promise<string | undefined> {
-  return gate.state.withdrawn.has(hash) ? undefined : new TextDecoder().decode(await gate.evidence(hash));
-}
-
-export async function keepBody(keeper: Keeper, text: string): Promise<Body> {
-  return { sha256: sha256Hex(text), evidence: await keeper.keepText(text) };
-}
-
-/** What a capture ran on, beside the pinned tree. */
-export interface Subject {
-  readonly script?: string;
-  readonly patch?: string;
-}
-
-export async function keepCapture(keeper: Keeper, capture: Capture, subject: Subject): Promise<Execution> {
-  const { status, stopped, stdout, trace } = capture;
-  const stated = STATEMENT.exec(stdout.trimEnd())?.[1] as Execution["stated"] | undefined;
-  return {
-    capture: await keeper.keep({ ...subject, ...capture }),
-    status,
-    stopped,
-    line: trace.line,
-    no_code: trace.no_code,
-    failure: trace.failure,
-    stated: stated ?? null,
-  };
 }

@@ -140,3 +140,17 @@ testInSandbox("secrets in scripts, patches, cases and output reach neither the j
   expect(written.filter((text) => text.includes("app.greet"))).not.toEqual([]);
   expect([...written, JSON.stringify(answers)].filter((text) => text.includes(token))).toEqual([]);
 });
+
+testInSandbox("a line in which a scanner found a secret is blanked from patches and output", async () => {
+  const line = 'exports.door = "open sesame";';
+  const { engagement, poc, as, gate } = await newTarget({ files: { "config.js": `${line}\n` } });
+  const physicalLocation = { artifactLocation: { uri: "config.js" }, region: { startLine: 1 } };
+  const results = [{ ruleId: "generic-api-key", message: { text: "A secret." }, locations: [{ physicalLocation }] }];
+  const log = { version: "2.1.0", runs: [{ tool: { driver: { name: "gitleaks" } }, results }] };
+  await engagement.importScans([{ name: "scan.sarif", sarif: JSON.stringify(log) }]);
+  const { output } = await poc(script('console.log(require("node:fs").readFileSync("config.js", "utf8"));'));
+  expect(output.stdout).toMatch(/^exports.door = "(?!open)/);
+  await as("patcher").runFixProof({ finding: "F-1", patch: diff("config.js", `${line}\n`, "\n"), test: FIRES });
+  const patch = Buffer.from(await gate.casebook.evidence(gate.casebook.state.runs.get("R-2").patch.evidence));
+  expect(String(patch)).toMatch(/-exports.door = "(?!open)/);
+});
