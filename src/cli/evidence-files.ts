@@ -18,6 +18,7 @@ export interface RunOptions {
 }
 
 const PYTHON_ENCODING = /^((?:.*\n)?[ \t]*#.*?coding[:=][ \t]*)[-\w.]+/;
+const NODE_OWN_FRAME = /^\s+at (?:.*[( ])?node:/;
 const OUTPUT_LINES = 15;
 
 export function actingAs(options: RunOptions, signal: AbortSignal): StageOptions {
@@ -57,7 +58,8 @@ export async function readCases(gate: Gate, finding: string, file: string): Prom
 /** The last lines that a process printed, under a heading. */
 export function describeOutput(heading: string, output: { stdout: string; stderr: string } | null): string[] {
   const streams = [output?.stdout.trimEnd(), output?.stderr.trimEnd()];
-  const lines = streams.flatMap((text) => (text ? indented(text).slice(-OUTPUT_LINES) : []));
+  const isTelling = (line: string): boolean => !NODE_OWN_FRAME.test(line);
+  const lines = streams.flatMap((text) => (text ? indented(text).filter(isTelling).slice(-OUTPUT_LINES) : []));
   return lines.length === 0 ? [] : [heading, ...lines];
 }
 
