@@ -76,18 +76,24 @@ export async function chainBuilder(context: StageContext): Promise<StageResult> 
   ];
   const crew = new Crew(context, CHAIN_BUILDER, context.models.generator);
   await crew.workThrough([{ name: "attack chains", findings: [], material }]);
-  return crew.result(plural(casebook.state.attackChains.length - before, "new attack chain"));
+  const gaps =
+    open.length > MAX_LISTED ? [`Attack chains were sought among the ${MAX_LISTED} most severe findings only.`] : [];
+  return crew.result(plural(casebook.state.attackChains.length - before, "new attack chain"), gaps);
 }
 
 export async function pocForge(context: StageContext): Promise<StageResult> {
   if (!context.models.generator) return skipped(NO_MODEL);
   const canBeShown = (finding: Finding): boolean =>
     RUNNABLE.includes(languageOf(finding.location?.path ?? "")) || standingNow(context, finding).taintChains.length > 0;
-  const findings = openFindings(context).filter(canBeShown);
+  const open = openFindings(context);
+  const findings = open.filter(canBeShown);
+  const others = plural(open.length - findings.length, "finding");
+  const gaps =
+    findings.length < open.length ? [`No reproducer was tried for ${others} outside JavaScript and Python.`] : [];
   const crew = new Crew(context, POC_FORGE, context.models.generator);
   await crew.workThrough(findings.map((finding) => findingTask(context, finding, ({ poc }) => poc === null)));
   const reproduced = findings.filter((finding) => standingNow(context, finding).poc === "reproduced");
-  return crew.result(`${reproduced.length} of ${plural(findings.length, "finding")} reproduced`);
+  return crew.result(`${reproduced.length} of ${plural(findings.length, "finding")} reproduced`, gaps);
 }
 
 /** Proofs come first and cost no tokens. A model argues about what they leave. */

@@ -12,6 +12,7 @@ const MAX_REFUSALS = 8;
 /** The tokens that some tasks may spend together. */
 export class TokenBudget {
   readonly #limit: number;
+  readonly #inFlight = new Set<Promise<void>>();
   #spent = 0;
   #refusals = 0;
 
@@ -24,16 +25,29 @@ export class TokenBudget {
     if (this.#refusals >= MAX_REFUSALS) throw this.#usedUp();
   }
 
-  /** Sets aside the most that a call should cost, so that calls in flight cannot overdraw together. */
-  reserve(tokens: number): (used: number) => void {
-    if (this.#spent + tokens > this.#limit) {
-      this.#refusals += 1;
-      throw this.#usedUp();
+  /**
+   * Sets aside the most that a call should cost, so that calls in flight cannot overdraw together. It waits for what
+   * they give back before it refuses.
+   */
+  async reserve(tokens: number): Promise<(used: number) => void> {
+    while (this.#spent + tokens > this.#limit) {
+      if (this.#inFlight.size === 0) {
+        this.#refusals += 1;
+        throw this.#usedUp();
+      }
+      await Promise.race(this.#inFlight);
     }
     this.#refusals = 0;
     this.#spent += tokens;
+    let release = (): void => {};
+    const call = new Promise<void>((resolve) => {
+      release = resolve;
+    });
+    this.#inFlight.add(call);
     return (used) => {
       this.#spent += used - tokens;
+      this.#inFlight.delete(call);
+      release();
     };
   }
 

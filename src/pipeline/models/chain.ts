@@ -34,6 +34,8 @@ export class ModelChain {
   readonly limits: ModelLimits;
   readonly #endpoints: readonly Endpoint[];
   readonly #failures = new Map<Endpoint, { strikes: number; message: string }>();
+  /** When each model may be asked again. A pause that it asked of one task binds all. */
+  readonly #pauses = new Map<Endpoint, number>();
 
   constructor(endpoints: readonly Endpoint[], limits: ModelLimits) {
     this.#endpoints = endpoints;
@@ -72,7 +74,8 @@ export class ModelChain {
 
     for (let attempt = 0; this.#strikes(endpoint) < MAX_STRIKES; attempt++) {
       signal?.throwIfAborted();
-      const settle = budget.reserve(promptTokens + replyTokens);
+      await this.#honourPause(endpoint, signal);
+      const settle = await budget.reserve(promptTokens + replyTokens);
       const outcome = await withTimeout(timeoutSeconds, signal, (stop) =>
         generate(endpoint, prompt, replyTokens, stop),
       );
@@ -87,6 +90,7 @@ export class ModelChain {
 
       settle(0);
       const failure = judgeFailure(outcome.error, attempt);
+      if (failure.waitMs !== undefined) this.#pauses.set(endpoint, performance.now() + failure.waitMs);
       const message = signal?.aborted ? "cancelled" : truncate(await redactText(failure.message), 300);
       await record({ model: endpoint.label, inputTokens: 0, outputTokens: 0, estimated: false, error: message });
       signal?.throwIfAborted();
@@ -94,9 +98,13 @@ export class ModelChain {
         this.#failures.set(endpoint, { strikes: failure.lasting ? MAX_STRIKES : this.#strikes(endpoint) + 1, message });
         break;
       }
-      await sleep(failure.waitMs, undefined, { signal });
     }
     return undefined;
+  }
+
+  async #honourPause(endpoint: Endpoint, signal: AbortSignal | undefined): Promise<void> {
+    const remaining = (): number => (this.#pauses.get(endpoint) ?? 0) - performance.now();
+    while (remaining() > 0) await sleep(remaining(), undefined, { signal });
   }
 }
 

@@ -61,7 +61,7 @@ export async function generate(
 }
 
 /** Address and key are always passed, since the SDK would otherwise take its own from the environment. */
-async function connect({ format, model, baseUrl: baseURL, apiKey }: Endpoint): Promise<LanguageModel> {
+async function connect({ provider, format, model, baseUrl: baseURL, apiKey }: Endpoint): Promise<LanguageModel> {
   // A redirect would carry source and key to an address that the operator never named.
   const stayPut: typeof fetch = (url, init) => fetch(url, { ...init, redirect: "manual" });
   if (format === "anthropic") {
@@ -69,5 +69,11 @@ async function connect({ format, model, baseUrl: baseURL, apiKey }: Endpoint): P
     return createAnthropic({ baseURL, apiKey: apiKey ?? "", fetch: stayPut })(model);
   }
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  return createOpenAICompatible({ name: "provider", baseURL, apiKey, fetch: stayPut })(model);
+  const transformRequestBody = provider === "openai" ? withCompletionLimit : undefined;
+  return createOpenAICompatible({ name: "provider", baseURL, apiKey, fetch: stayPut, transformRequestBody })(model);
+}
+
+/** OpenAI's own reasoning models refuse `max_tokens`, which is the only name that some compatible servers know. */
+function withCompletionLimit({ max_tokens, ...body }: Record<string, unknown>): Record<string, unknown> {
+  return { ...body, max_completion_tokens: max_tokens };
 }

@@ -21,7 +21,7 @@ export interface ModelLimits {
 export const DEFAULT_LIMITS: ModelLimits = {
   tokens: 2_000_000,
   steps: 20,
-  replyTokens: 4096,
+  replyTokens: 8192,
   timeoutSeconds: 120,
   retries: 3,
 };

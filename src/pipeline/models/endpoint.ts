@@ -13,6 +13,7 @@ export interface Provider {
 export interface Endpoint {
   /** `PROVIDER:MODEL`: all that the journal learns of it. */
   readonly label: string;
+  readonly provider: string;
   readonly format: Provider["format"];
   readonly model: string;
   readonly baseUrl: string;
@@ -66,7 +67,7 @@ export function parseEndpoint(
     const problem = "holds spaces or characters that no key has. Set it again.";
     throw new PipelineError("missing-api-key", `${provider.api_key_env} ${problem}`);
   }
-  return { label, format: provider.format, model, baseUrl, apiKey };
+  return { label, provider: name, format: provider.format, model, baseUrl, apiKey };
 }
 
 function checkAddress(address: string, subject: string): void {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { TokenBudget } from "../../../src/pipeline/models/budget.js";
 import { ModelChain } from "../../../src/pipeline/models/chain.js";
+import { generate } from "../../../src/pipeline/models/client.js";
 import { resolveModels } from "../../../src/pipeline/models/config.js";
 import { converse } from "../../../src/pipeline/models/conversation.js";
 import { scratch } from "../../support/scratch.js";
@@ -9,6 +10,16 @@ import { modelServer, PROVIDERS } from "../model-server.js";
 const KEY = ["plain", "words", "as", "key"].join("-");
 const TOKEN = ["gh", "p_", "a1B2c3D4e5".repeat(3), "F6g7H8"].join("");
 const NO_WAIT = { "retry-after": "0" };
+
+test.each([
+  ["openai", "max_completion_tokens"],
+  ["ollama", "max_tokens"],
+])("%s is given its reply limit as %s", async (provider, field) => {
+  const server = await modelServer(() => ({ text: "ok" }));
+  const { generator } = await resolveModels({ generator: [server.model("m", provider)], env: {} }, scratch());
+  await generate(generator[0], { system: "Hi.", messages: [{ role: "user", content: "Go." }], tools: [] }, 77);
+  expect(server.turns[0].raw.match(/"max_\w+":\d+/g)).toEqual([`"${field}":77`]);
+});
 
 describe.each(PROVIDERS)("%s", (provider) => {
   async function setUp(script, { models = ["first"], limits, toolResult = "done" } = {}) {
@@ -68,6 +79,21 @@ describe.each(PROVIDERS)("%s", (provider) => {
     expect(calls.map(({ error }) => error?.slice(0, 8))).toEqual(["HTTP 429", "HTTP 429", "HTTP 429", undefined]);
   });
 
+  test("a pause that one task was asked for binds the next", async () => {
+    const arrivals = [];
+    const script = () =>
+      arrivals.push(performance.now()) === 1 ? { status: 429, headers: { "retry-after": "0.2" } } : { text: "ok" };
+    const { talk } = await setUp(script, { limits: { retries: 0 } });
+    await expect(talk()).rejects.toThrow("HTTP 429");
+    expect(await talk()).toBe("ok");
+    expect(arrivals[1] - arrivals[0]).toBeGreaterThanOrEqual(200);
+  });
+
+  test("tasks that do not fit the budget together take turns", async () => {
+    const { talk } = await setUp(() => ({ text: "ok" }), { limits: { tokens: 1500, replyTokens: 1000 } });
+    expect(await Promise.all([talk(), talk(), talk()])).toEqual(["ok", "ok", "ok"]);
+  });
+
   test("a model that asks for an hour's pause is not asked again", async () => {
     const { talk, turns } = await setUp(() => ({ status: 429, headers: { "retry-after": "3600" } }));
     await expect(talk()).rejects.toThrow("retry after 3600 s");
@@ -83,7 +109,7 @@ describe.each(PROVIDERS)("%s", (provider) => {
   });
 
   test("a model that keeps failing is given up", async () => {
-    const { talk, turns } = await setUp(() => ({ status: 500 }), { limits: { retries: 0 } });
+    const { talk, turns } = await setUp(() => ({ status: 500, headers: NO_WAIT }), { limits: { retries: 0 } });
     for (let task = 0; task < 5; task++) await expect(talk()).rejects.toThrow("HTTP 500");
     expect(turns).toHaveLength(3);
   });
