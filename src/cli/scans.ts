@@ -3,8 +3,9 @@
 import { stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { readInputFile } from "../files.js";
+import { checkLog } from "../gate/scans/loaded-scan.js";
 import type { ImportedScan, ScanInput } from "../pipeline/import.js";
-import { MAX_SARIF_BYTES, parseSarif } from "../sarif/parse.js";
+import { MAX_SARIF_BYTES } from "../sarif/parse.js";
 import { plural, truncate } from "../text.js";
 
 export interface ScanFlags {
@@ -17,7 +18,7 @@ export interface ScanFlags {
 export async function openScan(path: string, flags: ScanFlags): Promise<ScanInput> {
   const read = (): Promise<Uint8Array> => readInputFile(path, MAX_SARIF_BYTES);
   const bytes = await read();
-  parseSarif(bytes, path);
+  await checkLog(bytes, path);
   return {
     name: basename(path).trim() || "scan",
     // A file is read again when its turn comes, so that only one is in memory. A pipe cannot be.

@@ -1,4 +1,4 @@
-// What waits for a person.
+// What waits for a person. Seeds sign these messages, and the notes that they quote: changing one changes `RULES`.
 import type { Finding, Note } from "./finding.js";
 import { isClosing } from "./judgements.js";
 import { type Standing, standingOf } from "./standing.js";
@@ -14,6 +14,12 @@ export interface Waiting {
 
 export function isClosed({ rebutted, closingReview }: Standing): boolean {
   return rebutted || closingReview !== null;
+}
+
+/** A judgement by an advocate, a reproducer or a person stands. A verifier only sums those up. */
+export function isReviewed({ advocacy, closingReview, upheld, poc, verdict }: Standing): boolean {
+  const wasRun = poc === "reproduced" || poc === "refuted" || verdict === "fixed";
+  return advocacy !== null || closingReview !== null || upheld || wasRun;
 }
 
 /** Why a person should look at an open finding. Any review that stands answers everything that came before it. */

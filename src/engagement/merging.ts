@@ -1,5 +1,6 @@
 // Which finding a scanner's result is, and what a later scan changes about it.
-import { addNote, type Finding, type Location, lastLineOf } from "./finding.js";
+import { addNote, type Finding, type Location } from "./finding.js";
+import { isAt } from "./result-index.js";
 import { isOnPinnedLines, LIKENESSES, type Likeness, type ResultRef, type ScannerResult } from "./scanner-result.js";
 import { type ScanImport, seriesOf, unrecorded } from "./scans.js";
 import { rankOf, type Severity } from "./severity.js";
@@ -45,16 +46,6 @@ function recalled(state: State, { ref, result, location }: Report): Finding | un
   return finding.scanner?.result.placement === "outside" || isAt(finding, location) ? finding : undefined;
 }
 
-function isAt({ lost, location: own }: Finding, location: Location | null): boolean {
-  if (!own || !location) return own === location;
-  return (
-    !lost &&
-    own.path === location.path &&
-    own.start_line === location.start_line &&
-    lastLineOf(own) === lastLineOf(location)
-  );
-}
-
 /** Notes that a scan reported a finding, for the first time or again. Nothing here can close or lower it. */
 export function recordReport(state: State, finding: Finding, report: Report, seq: number): void {
   const { scanner } = finding;
@@ -65,9 +56,8 @@ export function recordReport(state: State, finding: Finding, report: Report, seq
   if (rankOf(report.severity) > rankOf(finding.severity)) finding.severity = report.severity;
 
   if (isUpToDate(finding, report)) {
-    if (state.scans.recall(report.ref) === undefined || report.result.placement === "confirmed") {
-      reopenIfRemediated(state, finding, seq);
-    }
+    const isNews = state.scans.recall(report.ref) === undefined || report.result.placement === "confirmed";
+    if (isNews) reopenIfRemediated(state, finding, seq);
     finding.location = report.location;
     finding.anchor = report.anchor ?? null;
     finding.inScope = report.inScope;
@@ -83,13 +73,16 @@ export function recordReport(state: State, finding: Finding, report: Report, seq
 }
 
 /** Whether a report should replace what is known of the finding's place. An old log that comes again should not. */
-function isUpToDate(finding: Finding, { result: { placement }, location }: Report): boolean {
+function isUpToDate(finding: Finding, { ref, result: { placement }, location }: Report): boolean {
   const before = finding.scanner?.result.placement ?? placement;
   if (before === "outside" && (placement === "outside" || placement === "confirmed")) return true;
   if (!isAt(finding, location)) return false;
   if (isOnPinnedLines(before)) return isOnPinnedLines(placement);
-  // Doubt about what the scanner saw ends with proof or with a repin, and not with a log that merely says less.
-  return placement !== "assumed" || finding.scanner?.fileChanged === true;
+  // Doubt about what the scanner saw ends with a repin, or when its own log is confirmed. Another log cannot end it.
+  const isOwnLog = finding.evidence.some((cited) => cited.type === "analyzer" && cited.evidence === ref.evidence);
+  return (
+    !isOnPinnedLines(placement) || finding.scanner?.fileChanged === true || (isOwnLog && placement === "confirmed")
+  );
 }
 
 function reopenIfRemediated(state: State, finding: Finding, seq: number): void {

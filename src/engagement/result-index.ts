@@ -4,35 +4,44 @@ import { LIKENESSES, type Likeness } from "./scanner-result.js";
 
 /** Scanners' findings by their identity and place. It is built when first asked, so only importers pay for it. */
 export class ResultIndex {
-  #byKey: Map<string, Finding[]> | undefined;
+  /** By path, then by `slotOf`. Entries are never removed, so each is checked when it is found. */
+  #byPath: Map<string | undefined, Map<number, Finding[]>> | undefined;
 
-  /** The findings that have this digest here. One that a repin lost is at no place any more. */
+  /** The findings that have this digest here. */
   find(all: ReadonlyMap<string, Finding>, kind: Likeness, digest: string, location: Location | null): Finding[] {
-    if (!this.#byKey) {
-      this.#byKey = new Map();
+    if (!this.#byPath) {
+      this.#byPath = new Map();
       for (const finding of all.values()) this.add(finding);
     }
-    const key = keyOf(kind, digest, location);
-    return (this.#byKey.get(key) ?? []).filter((finding) => !finding.lost && ownKey(finding, kind) === key);
+    const inSlot = this.#byPath.get(location?.path)?.get(slotOf(kind, digest, location)) ?? [];
+    return inSlot.filter(
+      (finding) =>
+        finding.scanner?.result.identity[kind] === digest &&
+        (kind === "floating" ? !finding.lost : isAt(finding, location)),
+    );
   }
 
   /** Call it whenever a finding's identity or place has changed. */
   add(finding: Finding): void {
-    if (!this.#byKey) return;
+    const { scanner, location } = finding;
+    if (!this.#byPath || !scanner) return;
+    const slots = getOrCreate(this.#byPath, location?.path, () => new Map());
     for (const kind of LIKENESSES) {
-      const key = ownKey(finding, kind);
-      const alike = key === undefined ? undefined : getOrCreate(this.#byKey, key, () => [finding]);
-      if (alike?.includes(finding) === false) alike.push(finding);
+      const digest = scanner.result.identity[kind];
+      const inSlot = digest && getOrCreate(slots, slotOf(kind, digest, location), () => [finding]);
+      if (inSlot && !inSlot.includes(finding)) inSlot.push(finding);
     }
   }
 }
 
-function ownKey({ scanner, location }: Finding, kind: Likeness): string | undefined {
-  const digest = scanner?.result.identity[kind];
-  return digest === undefined ? undefined : keyOf(kind, digest, location);
+/** A finding that a repin lost is at no place any more. */
+export function isAt({ lost, location: own }: Finding, location: Location | null): boolean {
+  if (!own || !location) return own === location;
+  const sameLines = own.start_line === location.start_line && lastLineOf(own) === lastLineOf(location);
+  return !lost && sameLines && own.path === location.path;
 }
 
-function keyOf(kind: Likeness, digest: string, location: Location | null): string {
-  if (kind === "floating" || !location) return digest;
-  return [digest, location.start_line, lastLineOf(location), location.path].join(" ");
+/** A small number takes far less memory than a key that spells everything out. */
+function slotOf(kind: Likeness, digest: string, location: Location | null): number {
+  return Number.parseInt(digest.slice(0, 7), 16) + (kind === "floating" ? 0 : (location?.start_line ?? 0));
 }

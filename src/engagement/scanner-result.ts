@@ -20,7 +20,7 @@ export function isOnPinnedLines(placement: Placement): boolean {
  * - `exact`: every byte, at the same place.
  * - `detail`: all but GUIDs, line numbers and the scanner's root folder, at the same place.
  * - `core`: as `detail`, less fingerprints, properties and flows, on the same pinned lines.
- * - `loose`: the rule and the message's words, on the same pinned lines, once their file has changed.
+ * - `loose`: the rule and the message less its line numbers, on the same pinned lines, once their file has changed.
  * - `floating`: for a file outside the tree, the rule, message and snippet, on any line.
  */
 export const LIKENESSES = ["exact", "detail", "core", "loose", "floating"] as const;

@@ -12,7 +12,6 @@ import { explain } from "./answer.js";
 import { GateError } from "./errors.js";
 import { noSuchFinding } from "./finding-facts.js";
 import { type FindingSummary, type Moment, summarize, withheldBy } from "./listing.js";
-import type { Pinned } from "./pinned.js";
 import { type Excerpt, ShownSource } from "./shown-source.js";
 import type { Surroundings } from "./world.js";
 
@@ -97,8 +96,4 @@ export async function eventAt(gate: Surroundings, seq: number, notes: readonly N
 export async function proofOf(gate: Surroundings, advocacy: Advocacy | null): Promise<Proof | null> {
   if (!advocacy?.proof || gate.state.withdrawn.has(advocacy.proof)) return null;
   return JSON.parse(new TextDecoder().decode(await gate.evidence(advocacy.proof)));
-}
-
-export function codeOf({ tree }: Pinned, finding: Finding): Promise<Excerpt | null> {
-  return new ShownSource({ findings: new Map() } as State).codeOf(finding, tree);
 }

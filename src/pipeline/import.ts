@@ -3,7 +3,7 @@ import type { ScanOptions } from "../engagement/scans.js";
 import type { ScanObservation } from "../gate/actions/source/import-scan.js";
 import type { Actor } from "../gate/actor.js";
 import type { Answer } from "../gate/answer.js";
-import type { Sarif } from "../gate/scans/scan-job.js";
+import type { Sarif } from "../gate/scans/parse-log.js";
 
 export interface ScanInput {
   /** What the journal calls it, such as its file name. */

@@ -1,7 +1,8 @@
-import { WAITING_REASONS, type Waiting, waitingOf } from "../engagement/attention.js";
+import { isReviewed, WAITING_REASONS, type Waiting, waitingOf } from "../engagement/attention.js";
 import { VERDICTS, type Verdict } from "../engagement/judgements.js";
 import { type ScanStatus, seriesOf, unrecorded } from "../engagement/scans.js";
 import { SEVERITIES, type Severity } from "../engagement/severity.js";
+import { standingOf } from "../engagement/standing.js";
 import type { Pin, State } from "../engagement/state.js";
 import { listFindings, type Moment } from "../gate/listing.js";
 
@@ -17,7 +18,7 @@ export interface Status {
     /** Those that a handoff would include, and those that it would withhold. */
     readonly open: number;
     readonly withheld: number;
-    /** Open, and no advocate, verifier, reproducer or person has looked at them. */
+    /** Open, and no advocate, reproducer or person has judged them. */
     readonly unreviewed: number;
     readonly open_by_severity: Readonly<Record<Severity, number>>;
     readonly by_verdict: Readonly<Record<Verdict, number>>;
@@ -46,9 +47,9 @@ export function statusOf(moment: Moment): Status {
   const { state, time } = moment;
   const all = listFindings(moment);
   const open = all.filter(({ withheld }) => !withheld);
-  const unreviewed = open.filter(({ id, advocate, poc }) => {
+  const unreviewed = open.filter(({ id }) => {
     const finding = state.findings.get(id);
-    return !advocate && !poc && !finding?.verification && finding?.reviews.length === 0;
+    return finding && !isReviewed(standingOf(state, finding, time));
   });
   const waiting = [...state.findings.values()].flatMap((finding) => {
     const why = waitingOf(state, finding, time);

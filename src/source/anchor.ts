@@ -140,7 +140,7 @@ function leadOutOf(outline: Outline, last: Row): number {
 }
 
 // A file may repeat a line thousands of times, so what the repeats have in common is worked out once.
-const repeatsKnown = new WeakMap<SourceFile, Map<string, LookAlikes>>();
+const repeatsKnown = new WeakMap<Outline, Map<string, LookAlikes>>();
 
 /** `known` is a row at which the text is known to start. */
 function lookAlikes(
@@ -161,7 +161,7 @@ function lookAlikes(
   };
   if (starts.length < 2) return find();
   return getOrCreate(
-    getOrCreate(repeatsKnown, file, () => new Map()),
+    getOrCreate(repeatsKnown, outline, () => new Map()),
     `${rows} ${text}`,
     find,
   );

@@ -1,4 +1,4 @@
-import { getOrCreate, groupBy } from "../maps.js";
+import { groupBy } from "../maps.js";
 import type { SourceFile } from "./source-file.js";
 
 /** A line that is not blank. */
@@ -18,6 +18,9 @@ export interface Row {
 const CODE = /^(?!\s*(?:\/\/|\/\*|\*|#|--|<!--))[^\p{L}\p{N}]*[\p{L}\p{N}]/u;
 const OPENS_BLOCK = /(?:[{[(:]|=>|\bdo|\bthen)\s*(?:(?:\/\/|#)[^"']{0,200})?$|^\s*(?:def|class|module)\s/;
 const SPACE = /\s/;
+
+/** An outline is several times the size of its file. */
+const MAX_ROWS_KEPT = 250_000;
 
 const FNV_OFFSET = 0x811c9dc5;
 const FNV_PRIME = 0x01000193;
@@ -43,7 +46,8 @@ function sumOf(line: string): number {
 
 /** A file's shape, read from its indentation alone, so that it works for any language. */
 export class Outline {
-  static readonly #known = new WeakMap<SourceFile, Outline>();
+  static #known = new WeakMap<SourceFile, Outline>();
+  static #rowsKnown = 0;
   readonly rows: Row[] = [];
   readonly code: Row[] = [];
   readonly bySum: ReadonlyMap<number, readonly Row[]>;
@@ -51,7 +55,16 @@ export class Outline {
   readonly byLeadIn: ReadonlyMap<number, readonly Row[]>;
 
   static of(file: SourceFile): Outline {
-    return getOrCreate(Outline.#known, file, () => new Outline(file));
+    const known = Outline.#known.get(file);
+    if (known) return known;
+    if (Outline.#rowsKnown > MAX_ROWS_KEPT) {
+      Outline.#known = new WeakMap();
+      Outline.#rowsKnown = 0;
+    }
+    const outline = new Outline(file);
+    Outline.#known.set(file, outline);
+    Outline.#rowsKnown += outline.rows.length;
+    return outline;
   }
 
   private constructor({ text }: SourceFile) {

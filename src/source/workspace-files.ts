@@ -6,6 +6,7 @@ import { pathWithin } from "./place.js";
 
 const POLICY_OR_SETTING = /^(?:policies\/.*\.cedar(?:schema)?|(?:keys|journal)\/\.git(?:ignore|attributes))$/s;
 const ENGAGEMENT_FILE = /^(?:keys\/([^/]+)\.(?:key|pub)$|journal\/([^/]+)\/)/;
+const ASSESSMENT_FILE = /(?:^|\/)verify-(?:results\.json|events\.jsonl)$/;
 const SEED = "engagement-seed.json";
 const REPORT_FILES = new Set([SEED, "findings.sarif", "report.md", "report.html"]);
 
@@ -37,7 +38,9 @@ export function withoutWorkspaceFiles(root: string, workspace: string, listing: 
 
   // Otherwise writing a report would change the tree that it reports on.
   function isReport(path: string): boolean {
-    if (listing.tracked.has(path) || !REPORT_FILES.has(posix.basename(path))) return false;
+    if (listing.tracked.has(path)) return false;
+    if (ASSESSMENT_FILE.test(path)) return true;
+    if (!REPORT_FILES.has(posix.basename(path))) return false;
     return existsSync(join(root, posix.dirname(path), SEED));
   }
 

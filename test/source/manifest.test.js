@@ -61,6 +61,7 @@ test("leaves out the workspace's files, and keeps the application's folders of t
     "policies/findgate.cedarschema": "",
     "out/engagement-seed.json": "",
     "out/report.html": "",
+    "assessment/verify-results.json": "",
   };
   const own = ["app/policies/x.cedar", "journal/views/a.js", "keys/tls.key", "policies/admin.js", "views/report.html"];
   const root = scratch({ ...workspaceFiles, ...Object.fromEntries(own.map((path) => [path, ""])) });

@@ -1,6 +1,5 @@
-import { FindgateError } from "../../errors.js";
+import { listAll, resultOf } from "../../client/reading.js";
 import type { Actor } from "../../gate/actor.js";
-import type { Answer } from "../../gate/answer.js";
 import type { FindingDetail } from "../../gate/detail.js";
 import type { Gate } from "../../gate/gate.js";
 import type { FindingSummary } from "../../gate/listing.js";
@@ -19,8 +18,6 @@ export interface Desk {
   readonly select: (filter: ReviewFilter) => Promise<FindingSummary[]>;
   readonly show: (finding: string) => Promise<FindingDetail>;
 }
-
-const PAGE = 1_000;
 
 export function withDesk<T>(call: Call<DoorOptions, readonly unknown[]>, use: (desk: Desk) => Promise<T>): Promise<T> {
   return withDoor(call, { principal: "operator" }, async (door, gate) =>
@@ -44,21 +41,7 @@ async function localDesk(gate: Gate, reviewer: Actor): Promise<Desk> {
 function remoteDesk(reviewer: Actor): Desk {
   return {
     reviewer,
+    select: (filter) => listAll(reviewer, filter),
     show: async (finding) => resultOf(await reviewer.showFinding({ finding })),
-    async select(filter) {
-      const findings: FindingSummary[] = [];
-      let cursor: string | undefined;
-      do {
-        const page = resultOf(await reviewer.listFindings({ ...filter, cursor, limit: PAGE }));
-        findings.push(...page.findings);
-        cursor = page.next_cursor ?? undefined;
-      } while (cursor !== undefined);
-      return findings;
-    },
   };
-}
-
-function resultOf<Result>({ result, message }: Answer<Result>): Result {
-  if (result === undefined) throw new FindgateError("input", "read-denied", message);
-  return result;
 }

@@ -3,6 +3,7 @@
 import { hash } from "node:crypto";
 import { type Identity, isOnPinnedLines, LIKENESSES, type Likeness } from "../../engagement/scanner-result.js";
 import { isRecord } from "../../json.js";
+import { groupBy } from "../../maps.js";
 import type { PathMap } from "../../sarif/paths.js";
 import type { ScanLocation, ScanResult } from "../../sarif/scan.js";
 import { squeeze } from "../../source/source-file.js";
@@ -10,70 +11,63 @@ import { REDACTED } from "../secrets/redact.js";
 import type { Placed } from "./placement.js";
 
 const DIGEST_LENGTH = 24;
+/** "line 12", "lines 12-14" and "app.c:12:3" move with the code. Any other number, such as a CVE's, is part of the claim. */
+const POSITION = /(?<=\b(?:lines?|column|col)[ :]{1,2})\d+(?:-\d+)?|(?<=\.[a-z]{1,5})(?::\d+){1,2}/gi;
 
-type Digests = { [Kind in Likeness]?: string };
-
-/** The identities of one log's results. They are final once every result has been added. */
-export class Identities {
-  /** For each digest at each place, the one result that has it, or null if different results do. */
-  readonly #holders = new Map<string, { digests: Digests; repeats: Digests[] } | null>();
-  readonly #redactedRepeats = new Map<string, number>();
-
-  add(tool: string, result: ScanResult, placed: Placed, paths: PathMap): Identity {
-    const digests = digestsOf(tool, result, placed, paths, this.#wholeOf(result));
-    const { path, start_line, end_line } = placed.location ?? {};
-    for (const kind of LIKENESSES.slice(1)) {
-      if (digests[kind] === undefined) continue;
-      const key = kind === "floating" ? digests[kind] : `${digests[kind]} ${start_line} ${end_line} ${path}`;
-      const holder = this.#holders.get(key);
-      if (holder === undefined) this.#holders.set(key, { digests, repeats: [] });
-      else if (holder && holder.digests.exact === digests.exact) holder.repeats.push(digests);
-      else {
-        for (const sharer of [digests, ...(holder ? [holder.digests, ...holder.repeats] : [])])
-          sharer[kind] = undefined;
-        this.#holders.set(key, null);
-      }
-    }
-    return digests;
-  }
-
-  /** Results that are alike only once redacted may be about different secrets, so those are numbered. */
-  #wholeOf({ raw }: ScanResult): string {
-    const whole = JSON.stringify(raw) ?? "";
-    if (!whole.includes(REDACTED)) return whole;
-    const count = (this.#redactedRepeats.get(whole) ?? 0) + 1;
-    this.#redactedRepeats.set(whole, count);
-    return `${count} ${whole}`;
-  }
+/** A result with all that its identity depends on. */
+export interface Subject {
+  readonly tool: string;
+  readonly result: ScanResult;
+  readonly placed: Placed;
+  readonly paths: PathMap;
 }
 
-function digestsOf(tool: string, result: ScanResult, placed: Placed, paths: PathMap, whole: string): Digests {
+/** The identities of all the results that one log has in one file. */
+export function identitiesOf(subjects: readonly Subject[]): Identity[] {
+  const repeats = new Map<string, number>();
+  const identified = subjects.map((subject) => {
+    const whole = JSON.stringify(subject.result.raw) ?? "";
+    // Results that are alike only once redacted may be about different secrets, so those are numbered.
+    if (whole.includes(REDACTED)) repeats.set(whole, (repeats.get(whole) ?? 0) + 1);
+    const { start_line, end_line } = subject.placed.location ?? {};
+    return { digests: digestsOf(subject, `${repeats.get(whole) ?? 0} ${whole}`), lines: `${start_line} ${end_line}` };
+  });
+
+  for (const kind of LIKENESSES.filter((kind) => kind !== "exact")) {
+    const holders = identified.filter(({ digests }) => digests[kind] !== undefined);
+    const groups = groupBy(holders, ({ digests, lines }) => `${digests[kind]} ${kind === "floating" ? "" : lines}`);
+    for (const sharers of groups.values()) {
+      if (sharers.every(({ digests }) => digests.exact === sharers[0]?.digests.exact)) continue;
+      for (const { digests } of sharers) digests[kind] = undefined;
+    }
+  }
+  return identified.map(({ digests }) => digests);
+}
+
+function digestsOf({ tool, result, placed, paths }: Subject, whole: string): { [Kind in Likeness]?: string } {
   const [primary, ...others] = result.locations;
   // A proof covers the weaknesses that a finding claims, so a result never merges into one that claims others.
-  const claim = [tool, result.rule, result.cwes];
-  const hashOf = (kind: Likeness, ...parts: unknown[]): string =>
-    hash("sha256", JSON.stringify([kind, claim, parts])).slice(0, DIGEST_LENGTH);
+  const claim = JSON.stringify([tool, result.rule, result.cwes]);
+  const hashOf = (kind: Likeness, ...parts: string[]): string =>
+    hash("sha256", `${kind}\n${claim}\n${parts.join("\n")}`).slice(0, DIGEST_LENGTH);
   const nameOf = ({ file, logical }: ScanLocation): unknown => [paths.pathOf(file) ?? file?.path, logical];
 
   const message = withoutRoot(result.message, primary, placed);
   const snippet = squeeze(primary?.region?.snippet ?? "");
-  const core = [message, snippet, columnsOf(primary, placed), primary?.logical, others.map(nameOf)];
-  const detail = [
+  const core = JSON.stringify([message, snippet, columnsOf(primary, placed), primary?.logical, others.map(nameOf)]);
+  const detail = JSON.stringify([
     result.fingerprints.filter(([name]) => name !== "guid"),
     isRecord(result.raw) ? result.raw.properties : undefined,
     result.flows.map((flow) => flow.map((step) => [nameOf(step), step.message])),
-  ];
-  const strict = { exact: hashOf("exact", result.message, whole), detail: hashOf("detail", core, detail) };
+  ]);
+  const strict = { exact: hashOf("exact", whole, result.message), detail: hashOf("detail", core, detail) };
 
   if (isOnPinnedLines(placed.placement)) {
-    return {
-      ...strict,
-      core: hashOf("core", core),
-      loose: hashOf("loose", message.replace(/\d+/g, "0"), others.length),
-    };
+    const loose = hashOf("loose", String(others.length), message.replace(POSITION, ""));
+    return { ...strict, core: hashOf("core", core), loose };
   }
   const canFloat = placed.placement === "outside" && snippet !== "" && !snippet.includes(REDACTED);
-  return canFloat ? { ...strict, floating: hashOf("floating", placed.location?.path, core) } : strict;
+  return canFloat ? { ...strict, floating: hashOf("floating", core, placed.location?.path ?? "") } : strict;
 }
 
 function withoutRoot(message: string, primary: ScanLocation | undefined, { location }: Placed): string {

@@ -2,16 +2,28 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { Worker } from "node:worker_threads";
 import type { ScanOptions } from "../../engagement/scans.js";
-import { FindgateError } from "../../errors.js";
+import { errnoOf, FindgateError } from "../../errors.js";
 import { MIB } from "../../files.js";
 import type { PinnedTree } from "../../source/tree.js";
+import { parseLog } from "./parse-log.js";
 import type { ReadResult, ReadScan } from "./read-results.js";
 import type { PackedScan, ScanJob } from "./scan-job.js";
-import type { ScanReply } from "./scan-thread.js";
+import type { ScanReply, ScanTask } from "./scan-thread.js";
 
 /** A smaller log is read before a thread could have started. */
 const THREAD_ABOVE_BYTES = MIB / 8;
-const THREAD_HEAP_MB = 4096;
+const CHECK_ON_THREAD_ABOVE_BYTES = 8 * MIB;
+
+/** V8 lets garbage grow to four times the live data in a heap of 2 GiB or more, and to twice in a smaller one. */
+function heapMbFor(task: ScanTask): number {
+  return "check" in task || sizeOf(task.log) <= 64 * MIB ? 2_000 : 4_096;
+}
+
+/** That of a parsed log is unknown. */
+function sizeOf(log: ScanJob["log"]): number {
+  const content = "stored" in log ? log.stored : log.sarif;
+  return typeof content === "string" || content instanceof Uint8Array ? content.length : Number.POSITIVE_INFINITY;
+}
 
 /** A log whose results have been placed in one pinned tree. */
 export class LoadedScan {
@@ -27,10 +39,10 @@ export class LoadedScan {
     signal?: AbortSignal,
   ): Promise<{ scan: LoadedScan; redacted: Uint8Array }> {
     const job = { log, root, manifest, options };
-    const content = "stored" in log ? log.stored : log.sarif;
-    const isSmall =
-      (typeof content === "string" || content instanceof Uint8Array) && content.length <= THREAD_ABOVE_BYTES;
-    const packed = isSmall ? await (await import("./scan-job.js")).runScanJob(job) : await onThread(job, signal);
+    const packed =
+      sizeOf(log) <= THREAD_ABOVE_BYTES
+        ? await (await import("./scan-job.js")).runScanJob(job)
+        : ((await onThread(job, "name" in log ? log.name : "The scan", signal)).packed as PackedScan);
     return { scan: new LoadedScan(packed), redacted: packed.redacted };
   }
 
@@ -48,9 +60,9 @@ export class LoadedScan {
   /** Those of them from one position up to another, in the order of the log. */
   *results(from = 0, to = this.size): Generator<ReadResult> {
     const { results, ends } = this.#packed;
+    const bytes = Buffer.from(results.buffer);
     for (let index = from; index < Math.min(to, this.size); index += 1) {
-      const json = Buffer.from(results.buffer).toString("utf8", ends[index - 1] ?? 0, ends[index]);
-      yield JSON.parse(json) as ReadResult;
+      yield JSON.parse(bytes.toString("utf8", ends[index - 1] ?? 0, ends[index])) as ReadResult;
     }
   }
 
@@ -61,14 +73,23 @@ export class LoadedScan {
   }
 }
 
-async function onThread(job: ScanJob, signal: AbortSignal | undefined): Promise<PackedScan> {
+/** Throws if a log cannot be imported. A large one is parsed on a thread, whose memory is given back at once. */
+export async function checkLog(bytes: Uint8Array, name: string): Promise<void> {
+  if (bytes.length > CHECK_ON_THREAD_ABOVE_BYTES) await onThread({ check: bytes, name }, name);
+  else parseLog(bytes, name);
+}
+
+async function onThread(task: ScanTask, name: string, signal?: AbortSignal): Promise<ScanReply> {
   const script = createRequire(import.meta.url).resolve("#dist/gate/scans/scan-thread.js");
-  const worker = new Worker(script, { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: THREAD_HEAP_MB } });
+  const worker = new Worker(script, { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: heapMbFor(task) } });
   try {
-    worker.postMessage(job);
+    worker.postMessage(task);
     const [reply] = (await once(worker, "message", { signal })) as [ScanReply];
-    if ("refusal" in reply) throw new FindgateError(reply.refusal.kind, reply.refusal.code, reply.refusal.message);
+    if (reply.refusal) throw new FindgateError(reply.refusal.kind, reply.refusal.code, reply.refusal.message);
     return reply;
+  } catch (cause) {
+    if (errnoOf(cause) !== "ERR_WORKER_OUT_OF_MEMORY") throw cause;
+    throw new FindgateError("input", "too-large", `${name} does not fit in memory. Scan the tree in parts.`, { cause });
   } finally {
     await worker.terminate();
   }

@@ -1,9 +1,10 @@
 // From a redacted log to the findings that it asks for.
 import { cwesOfRule } from "../../analysis/weakness.js";
 import { formatLocation, type Location } from "../../engagement/finding.js";
-import { isOnPinnedLines, type Placement, type ScannerResult } from "../../engagement/scanner-result.js";
+import { type Identity, isOnPinnedLines, type ScannerResult } from "../../engagement/scanner-result.js";
 import type { RunSummary, ScanOptions, ScanSummary } from "../../engagement/scans.js";
 import type { Severity } from "../../engagement/severity.js";
+import { groupBy } from "../../maps.js";
 import type { SarifLog } from "../../sarif/parse.js";
 import { mapPaths, type PathMap } from "../../sarif/paths.js";
 import { readScan } from "../../sarif/read.js";
@@ -12,7 +13,7 @@ import { type Anchor, anchorOf } from "../../source/anchor.js";
 import { headCommit } from "../../source/git.js";
 import type { PinnedTree } from "../../source/tree.js";
 import { truncate } from "../../text.js";
-import { Identities } from "./identity.js";
+import { identitiesOf, type Subject } from "./identity.js";
 import { locationOf, place } from "./placement.js";
 
 /** The part of a `store_finding` request that says what was found. */
@@ -46,35 +47,107 @@ export interface ScanAdvice {
 export interface ReadScan {
   readonly summary: Omit<ScanSummary, "evidence">;
   readonly advice: ScanAdvice;
-  readonly results: ReadResult[];
 }
 
 const MAX_LISTED = 20;
 const MAX_CWES = 100;
 const MAX_NAME_LENGTH = 500;
 
-export function readResults(log: SarifLog, tree: PinnedTree, options: ScanOptions): ReadScan {
+/** A run, and how it stands to the pinned tree. */
+interface Setting {
+  readonly run: ScanRun;
+  readonly paths: PathMap;
+  readonly otherCommit: string | undefined;
+  readonly otherRevision: boolean;
+}
+
+/** Gives `take` each result that reports a problem. They come file by file, so that each file is read once. */
+export function readResults(
+  log: SarifLog,
+  tree: PinnedTree,
+  options: ScanOptions,
+  take: (result: ReadResult) => void,
+): ReadScan {
   const scan = readScan(log);
-  const reader = new ResultReader(tree, options);
-  const runs = scan.runs.map((run) => reader.read(run));
-  const { results } = reader;
-  const total = scan.runs.reduce((sum, run) => sum + run.results.length, 0);
-  const count = (...placements: Placement[]): number =>
-    results.filter(({ scanner }) => placements.includes(scanner.placement)).length;
+  const settings = settingsOf(scan, tree, options);
+  const reported = settings.flatMap((setting) =>
+    setting.run.results.filter(({ skipped }) => !skipped).map((result) => ({ setting, result })),
+  );
+  const byFile = groupBy(
+    reported,
+    ({
+      setting,
+      result: {
+        locations: [at],
+      },
+    }) => setting.paths.pathOf(at?.file) ?? at?.file?.path,
+  );
+
+  const counts = { matching: 0, differing: 0, outside: 0, unlocated: 0, suppressed: 0 };
+  let editedFiles = 0;
+  for (const inFile of byFile.values()) {
+    const subjects = inFile.map(({ setting: { run, paths, otherRevision }, result }) => {
+      return {
+        run: run.index,
+        tool: run.tool,
+        result,
+        paths,
+        placed: place(result.locations[0], tree, paths, otherRevision),
+      };
+    });
+    const identities = identitiesOf(subjects);
+    if (subjects.some(({ placed }) => placed.edited)) editedFiles += 1;
+    for (const [index, subject] of subjects.entries()) {
+      counts[COUNTED_AS[subject.placed.placement]] += 1;
+      if (subject.result.suppressed) counts.suppressed += 1;
+      take(readResult(subject, identities[index] ?? {}));
+    }
+  }
+
+  const results = scan.runs.reduce((sum, run) => sum + run.results.length, 0);
+  const runs = settings.map((setting) => summaryOf(setting, options));
   return {
-    summary: {
-      ...statusOf(scan, options),
-      runs,
-      results: total,
-      skipped: total - results.length,
-      matching: count("confirmed", "assumed", "file"),
-      differing: count("differs"),
-      outside: count("outside"),
-      unlocated: count("none"),
-      suppressed: results.filter(({ scanner }) => scanner.suppressed !== undefined).length,
+    summary: { ...statusOf(scan, options), runs, results, skipped: results - reported.length, ...counts },
+    advice: {
+      edited_files: editedFiles,
+      inferred_roots: [...new Set(settings.flatMap(({ paths }) => paths.inferredRoots))].slice(0, MAX_LISTED),
+      suggested_prefix: settings.find(({ paths }) => paths.suggestedPrefix)?.paths.suggestedPrefix,
     },
-    advice: reader.advice,
-    results,
+  };
+}
+
+const COUNTED_AS = {
+  confirmed: "matching",
+  assumed: "matching",
+  file: "matching",
+  differs: "differing",
+  outside: "outside",
+  none: "unlocated",
+} as const;
+
+function settingsOf({ runs }: Scan, tree: PinnedTree, options: ScanOptions): Setting[] {
+  const pinned = tree.manifest.commit;
+  let head: string | undefined;
+  return runs.map((run) => {
+    const paths = mapPaths(run, tree.paths, [...options.strip_prefixes, tree.root]);
+    const commits = run.revisions.flatMap(({ commit }) => commit ?? []);
+    const otherCommit =
+      pinned === undefined || commits.some((commit) => abbreviates(commit, pinned)) ? undefined : commits[0];
+    if (otherCommit === undefined) return { run, paths, otherCommit, otherRevision: false };
+    // A commit that changes no pinned file, such as one of the journal, leaves the pinned commit behind. Of the
+    // commit that is checked out, the files themselves tell whether they are the pinned ones.
+    head ??= headCommit(tree.root) ?? "";
+    return { run, paths, otherCommit, otherRevision: !abbreviates(otherCommit, head) };
+  });
+}
+
+function summaryOf({ run, otherCommit, otherRevision }: Setting, options: ScanOptions): RunSummary {
+  return {
+    tool: shortName(run.tool),
+    version: run.toolVersion && shortName(run.toolVersion),
+    category: options.category ?? (run.category && shortName(run.category)),
+    other_commit: otherCommit && shortName(otherCommit),
+    conclusive: run.status === "complete" && !options.incomplete && !otherRevision,
   };
 }
 
@@ -84,88 +157,30 @@ function statusOf({ status, problems }: Scan, { incomplete }: ScanOptions): Pick
   return { status: incomplete && status !== "failed" ? incomplete.status : status, problems: all };
 }
 
-class ResultReader {
-  readonly results: ReadResult[] = [];
-  readonly #tree: PinnedTree;
-  readonly #options: ScanOptions;
-  readonly #identities = new Identities();
-  readonly #editedFiles = new Set<string | undefined>();
-  readonly #pathMaps: PathMap[] = [];
-  #head: string | undefined;
-
-  constructor(tree: PinnedTree, options: ScanOptions) {
-    this.#tree = tree;
-    this.#options = options;
-  }
-
-  get advice(): ScanAdvice {
-    return {
-      edited_files: this.#editedFiles.size,
-      inferred_roots: [...new Set(this.#pathMaps.flatMap(({ inferredRoots }) => inferredRoots))].slice(0, MAX_LISTED),
-      suggested_prefix: this.#pathMaps.find(({ suggestedPrefix }) => suggestedPrefix)?.suggestedPrefix,
-    };
-  }
-
-  read(run: ScanRun): RunSummary {
-    const paths = mapPaths(run, this.#tree.paths, [...this.#options.strip_prefixes, this.#tree.root]);
-    this.#pathMaps.push(paths);
-    const otherCommit = this.#otherCommitOf(run);
-    // A commit that changes no pinned file, such as one to the journal, leaves the pinned commit behind.
-    const otherRevision = otherCommit !== undefined && !this.#isCheckedOut(otherCommit);
-
-    // File by file, so that each is read once however the log orders its results.
-    const fileOf = ({ locations }: ScanResult): string => locations[0]?.file?.path ?? "";
-    const reported = run.results.filter(({ skipped }) => !skipped);
-    const byFile = reported.toSorted((a, b) => Number(fileOf(a) > fileOf(b)) - Number(fileOf(a) < fileOf(b)));
-    const read = byFile.map((result) => this.#readResult(run, result, paths, otherRevision));
-    for (const result of read.sort((a, b) => a.result - b.result)) this.results.push(result);
-
-    return {
-      tool: shortName(run.tool),
-      version: run.toolVersion && shortName(run.toolVersion),
-      category: this.#options.category ?? (run.category && shortName(run.category)),
-      other_commit: otherCommit && shortName(otherCommit),
-      conclusive: run.status === "complete" && !this.#options.incomplete && !otherRevision,
-    };
-  }
-
-  #otherCommitOf({ revisions }: ScanRun): string | undefined {
-    const pinned = this.#tree.manifest.commit;
-    const commits = revisions.flatMap(({ commit }) => commit ?? []);
-    return pinned === undefined || commits.some((commit) => abbreviates(commit, pinned)) ? undefined : commits[0];
-  }
-
-  #isCheckedOut(commit: string): boolean {
-    this.#head ??= headCommit(this.#tree.root) ?? "";
-    return abbreviates(commit, this.#head);
-  }
-
-  #readResult(run: ScanRun, result: ScanResult, paths: PathMap, otherRevision: boolean): ReadResult {
-    const placed = place(result.locations[0], this.#tree, paths, otherRevision);
-    const { placement, location, file } = placed;
-    if (placed.edited) this.#editedFiles.add(location?.path);
-    const elsewhere = otherPlaces(result, location, paths);
-    const cwes = result.cwes.length > 0 ? result.cwes : cwesOfRule(run.tool, result.rule ?? "");
-    const { title, severity, suppressed, suppressions, flaws } = result;
-    return {
-      run: run.index,
-      result: result.index,
-      claim: { title, severity, description: describe(result, elsewhere), cwes: cwes.slice(0, MAX_CWES), location },
-      scanner: {
-        tool: shortName(run.tool),
-        rule: result.rule && shortName(result.rule),
-        severity_from: result.severityFrom,
-        help_uri: result.helpUri && shortName(result.helpUri),
-        placement,
-        other_places: elsewhere.length || undefined,
-        suppressed: suppressed ? shortName(suppressions.find((s) => s.justification)?.justification ?? "") : undefined,
-        flaws: flaws.length > 0 ? flaws : undefined,
-        flow: flowOf(result, paths),
-        identity: this.#identities.add(run.tool, result, placed, paths),
-      },
-      anchor: file && location && isOnPinnedLines(placement) ? anchorOf(file, location) : undefined,
-    };
-  }
+function readResult({ run, tool, result, placed, paths }: Subject & { run: number }, identity: Identity): ReadResult {
+  const { placement, location, file } = placed;
+  const elsewhere = otherPlaces(result, location, paths);
+  const cwes = result.cwes.length > 0 ? result.cwes : cwesOfRule(tool, result.rule ?? "");
+  const { title, severity, suppressed, suppressions, flaws } = result;
+  const justification = suppressions.find((suppression) => suppression.justification)?.justification ?? "";
+  return {
+    run,
+    result: result.index,
+    claim: { title, severity, description: describe(result, elsewhere), cwes: cwes.slice(0, MAX_CWES), location },
+    scanner: {
+      tool: shortName(tool),
+      rule: result.rule && shortName(result.rule),
+      severity_from: result.severityFrom,
+      help_uri: result.helpUri && shortName(result.helpUri),
+      placement,
+      other_places: elsewhere.length || undefined,
+      suppressed: suppressed ? shortName(justification) : undefined,
+      flaws: flaws.length > 0 ? flaws : undefined,
+      flow: flowOf(result, paths),
+      identity,
+    },
+    anchor: file && location && isOnPinnedLines(placement) ? anchorOf(file, location) : undefined,
+  };
 }
 
 function abbreviates(short: string, commit: string): boolean {

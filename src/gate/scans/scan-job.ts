@@ -1,14 +1,12 @@
 // The heavy part of an import: parse, redact, and place every result. It runs on a thread of its own.
 import type { ScanOptions } from "../../engagement/scans.js";
 import { items } from "../../sarif/loose.js";
-import { checkSarif, parseSarif, type SarifLog } from "../../sarif/parse.js";
+import { checkSarif, type SarifLog } from "../../sarif/parse.js";
 import type { Manifest } from "../../source/manifest.js";
 import { PinnedTree } from "../../source/tree.js";
 import { redactScan } from "../secrets/redact.js";
+import { parseLog, type Sarif } from "./parse-log.js";
 import { type ReadScan, readResults } from "./read-results.js";
-
-/** A log as a caller has it: the bytes of the file, its text, or the parsed value. */
-export type Sarif = Uint8Array | string | object;
 
 export interface ScanJob {
   /** A new log, or one that is evidence already. */
@@ -19,10 +17,10 @@ export interface ScanJob {
 }
 
 /** Bytes rather than objects, so that handing it to the main thread takes no time. */
-export interface PackedScan extends Omit<ReadScan, "results"> {
+export interface PackedScan extends ReadScan {
   /** The redacted log, if it was new. */
   readonly redacted: Uint8Array<ArrayBuffer>;
-  /** Each result as JSON, one after the other; `ends` has where each ends. */
+  /** The results that report a problem, each as JSON, one after the other; `ends` has where each ends. */
   readonly results: Uint8Array<ArrayBuffer>;
   readonly ends: Float64Array;
   /** By run and by result: its position among those, or -1 if it reports no problem. */
@@ -30,22 +28,20 @@ export interface PackedScan extends Omit<ReadScan, "results"> {
 }
 
 export async function runScanJob({ log: given, root, manifest, options }: ScanJob): Promise<PackedScan> {
-  const log = "stored" in given ? parseStored(given.stored) : ((await redactScan(parse(given))) as SarifLog);
-  const { results, ...read } = readResults(log, new PinnedTree(root, manifest), options);
-  const lines = results.map((result) => JSON.stringify(result));
-  const positions = (log.runs ?? []).map((run) => new Int32Array(items(run.results).length).fill(-1));
-  for (const [position, { run, result }] of results.entries()) positions[run]?.set([position], result);
+  const log =
+    "stored" in given ? parseStored(given.stored) : ((await redactScan(parseLog(given.sarif, given.name))) as SarifLog);
+  const byRun = (log.runs ?? []).map((run) => new Array<string | undefined>(items(run.results).length).fill(undefined));
+  const read = readResults(log, new PinnedTree(root, manifest), options, (result) => {
+    (byRun[result.run] ?? [])[result.result] = JSON.stringify(result);
+  });
+  let count = 0;
+  const positions = byRun.map((run) => Int32Array.from(run, (json) => (json === undefined ? -1 : count++)));
   return {
     ...read,
-    ...pack(lines),
+    ...pack(byRun.flat().filter((json) => json !== undefined)),
     positions,
     redacted: pack("stored" in given ? [] : [JSON.stringify(log), "\n"]).results,
   };
-}
-
-function parse({ sarif, name }: { sarif: Sarif; name: string }): SarifLog {
-  if (typeof sarif === "string") return parseSarif(Buffer.from(sarif), name);
-  return sarif instanceof Uint8Array ? parseSarif(sarif, name) : checkSarif(sarif, name);
 }
 
 function parseStored(bytes: Uint8Array): SarifLog {

@@ -1,17 +1,32 @@
 import { parentPort } from "node:worker_threads";
 import { FindgateError } from "../../errors.js";
+import { parseLog } from "./parse-log.js";
 import { type PackedScan, runScanJob, type ScanJob } from "./scan-job.js";
 
-/** An error loses its class between threads, so an expected one travels as its parts. */
-export type ScanReply = PackedScan | { readonly refusal: Pick<FindgateError, "kind" | "code" | "message"> };
+export type ScanTask = ScanJob | { readonly check: Uint8Array; readonly name: string };
 
-parentPort?.once("message", async (job: ScanJob) => {
+/** An error loses its class between threads, so an expected one travels as its parts. */
+export interface ScanReply {
+  readonly packed?: PackedScan;
+  readonly refusal?: Pick<FindgateError, "kind" | "code" | "message">;
+}
+
+function reply(message: ScanReply, transfer: ArrayBuffer[] = []): void {
+  parentPort?.postMessage(message, transfer);
+}
+
+parentPort?.once("message", async (task: ScanTask) => {
   try {
-    const packed = await runScanJob(job);
-    parentPort?.postMessage(packed satisfies ScanReply, [packed.redacted.buffer, packed.results.buffer]);
+    if ("check" in task) {
+      parseLog(task.check, task.name);
+      reply({});
+    } else {
+      const packed = await runScanJob(task);
+      reply({ packed }, [packed.redacted.buffer, packed.results.buffer]);
+    }
   } catch (error) {
     if (!(error instanceof FindgateError)) throw error;
     const { kind, code, message } = error;
-    parentPort?.postMessage({ refusal: { kind, code, message } } satisfies ScanReply);
+    reply({ refusal: { kind, code, message } });
   }
 });

@@ -8,8 +8,8 @@ import { plural } from "../../../text.js";
 import { defineAction } from "../../action.js";
 import { InvalidRequest } from "../../errors.js";
 import { line, sha256 } from "../../fields.js";
+import type { Sarif } from "../../scans/parse-log.js";
 import type { Claim, ScanAdvice } from "../../scans/read-results.js";
-import type { Sarif } from "../../scans/scan-job.js";
 import { keyOf, scanOf, shelve } from "../../scans/shelf.js";
 
 const MAX_PAGE = 2_000;
