@@ -38,8 +38,9 @@ export class Tokens {
     return this.#byId.get(id);
   }
 
-  withHash(sha256: string): Token | undefined {
-    return this.#byHash.get(sha256);
+  /** By the SHA-256 of their secrets. */
+  get byHash(): ReadonlyMap<string, Token> {
+    return this.#byHash;
   }
 
   /** Whether the token lets its bearer act as `principal` at that time. */

@@ -31,16 +31,14 @@ export interface RouteOptions {
   readonly report: (error: unknown) => void;
 }
 
-type Handler = (c: Context<Env>, session: Session) => Promise<Response>;
+type Route = (method: string, path: string, handler: (c: Context<Env>, session: Session) => Promise<Response>) => void;
 
 /** The routes that need a token. */
 export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
-  const { engagements, maxBody, draining, abandoned, report } = options;
-
-  const route = (method: string, path: string, handler: Handler): void => {
+  const route: Route = (method, path, handler) => {
     app.on(method, path, async (c) => {
       const { incoming, outgoing } = c.env;
-      const session = await Session.open(engagements, incoming.headers.authorization);
+      const session = await Session.open(options.engagements, incoming.headers.authorization);
       session.allowance.enter();
       // A call counts as open until it is worked off and its response, which may be a stream, has ended.
       try {
@@ -52,6 +50,10 @@ export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
     });
   };
 
+  for (const add of [addRequestRoutes, addCommandRoutes, addRecordRoutes]) add(route, options);
+}
+
+function addRequestRoutes(route: Route, { maxBody, abandoned, report }: RouteOptions): void {
   route("POST", "/v1/actions/:action", async (c, session) => {
     const body = await readJsonBody(c.env.incoming, maxBody);
     return c.json(await session.lane(abandoned)(requestOf(c, body, { action: c.req.param("action") })));
@@ -63,32 +65,6 @@ export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
     if (!isBatch(body)) throw new Refusal("bad-request", `A batch holds 1 to ${MAX_BATCH} requests.`);
     const requests = body.map((request, index) => requestOf(c, request, {}, `/${index}`));
     return c.json(await submitBatch(reporting(session.lane(abandoned), report), requests));
-  });
-
-  route("POST", "/v1/report", async (c, session) => c.json(await reportFor(session, abandoned)));
-
-  route("POST", "/v1/trace", async (c, session) => {
-    await askFirst(session.lane(abandoned), { action: "list_taint_chains", limit: 1 });
-    const summary = await traceTree(session.served.gate, { caller: session.caller, signal: abandoned });
-    session.allowance.charge(summary.chains);
-    return c.json(summary);
-  });
-
-  route("POST", "/v1/triage", async (c, session) => {
-    await askFirst(session.lane(abandoned), { action: "list_findings", limit: 1 });
-    const summary = await triageFindings(session.served.gate, { caller: session.caller, signal: abandoned });
-    session.allowance.charge(summary.results.length);
-    return c.json(summary);
-  });
-
-  route("GET", "/v1/status", async (c, session) => {
-    await askFirst(session.lane(abandoned), readFrom(0));
-    return c.json(statusOf(await session.served.gate.moment()));
-  });
-
-  route("GET", "/v1/diff", async (c, session) => {
-    await askFirst(session.lane(abandoned), readFrom(0));
-    return c.json(await diffOf(session.served.gate, c.req.query("from"), c.req.query("to")));
   });
 
   route("GET", "/v1/identity", async (c, session) => {
@@ -108,6 +84,48 @@ export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
   });
 
   route("GET", "/v1/tools", async (c, session) => c.json({ tools: await toolsOf(session) }));
+
+  route("ALL", "/mcp", async (c, session) => {
+    if (c.req.method !== "POST") return c.body(null, 405, { Allow: "POST" });
+    const parsedBody = await readJsonBody(c.env.incoming, maxBody);
+    if (parsedBody instanceof Unreadable) {
+      const { message } = await session.lane(abandoned)(parsedBody);
+      return c.json({ jsonrpc: "2.0", id: null, error: { code: -32700, message } }, 400);
+    }
+    // No session outlives a call, so any server can take the next one, and each call shows its token.
+    const toolbox = { tools: () => toolsOf(session), lane: (signal: AbortSignal) => session.lane(signal), report };
+    return createMcpHandler(() => createMcpServer(toolbox), { maxSubscriptions: 0 }).fetch(c.req.raw, { parsedBody });
+  });
+}
+
+function addCommandRoutes(route: Route, { abandoned }: RouteOptions): void {
+  route("POST", "/v1/report", async (c, session) => c.json(await reportFor(session, abandoned)));
+
+  route("POST", "/v1/trace", async (c, session) => {
+    await askFirst(session.lane(abandoned), { action: "list_taint_chains", limit: 1 });
+    const summary = await traceTree(session.served.gate, { caller: session.caller, signal: abandoned });
+    session.allowance.charge(summary.chains);
+    return c.json(summary);
+  });
+
+  route("POST", "/v1/triage", async (c, session) => {
+    await askFirst(session.lane(abandoned), { action: "list_findings", limit: 1 });
+    const summary = await triageFindings(session.served.gate, { caller: session.caller, signal: abandoned });
+    session.allowance.charge(summary.results.length);
+    return c.json(summary);
+  });
+}
+
+function addRecordRoutes(route: Route, { draining, abandoned }: RouteOptions): void {
+  route("GET", "/v1/status", async (c, session) => {
+    await askFirst(session.lane(abandoned), readFrom(0));
+    return c.json(statusOf(await session.served.gate.moment()));
+  });
+
+  route("GET", "/v1/diff", async (c, session) => {
+    await askFirst(session.lane(abandoned), readFrom(0));
+    return c.json(await diffOf(session.served.gate, c.req.query("from"), c.req.query("to")));
+  });
 
   route("GET", "/v1/checkpoint", async (c, session) => {
     await session.confirm();
@@ -138,18 +156,6 @@ export function addRoutes(app: Hono<Env>, options: RouteOptions): void {
         await output.write(`event: fault\ndata: ${JSON.stringify(faultOf(error))}\n\n`);
       }
     });
-  });
-
-  route("ALL", "/mcp", async (c, session) => {
-    if (c.req.method !== "POST") return c.body(null, 405, { Allow: "POST" });
-    const parsedBody = await readJsonBody(c.env.incoming, maxBody);
-    if (parsedBody instanceof Unreadable) {
-      const { message } = await session.lane(abandoned)(parsedBody);
-      return c.json({ jsonrpc: "2.0", id: null, error: { code: -32700, message } }, 400);
-    }
-    // No session outlives a call, so any server can take the next one, and each call shows its token.
-    const toolbox = { tools: () => toolsOf(session), lane: (signal: AbortSignal) => session.lane(signal), report };
-    return createMcpHandler(() => createMcpServer(toolbox), { maxSubscriptions: 0 }).fetch(c.req.raw, { parsedBody });
   });
 }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { State } from "../engagement/state.js";
+import type { Token } from "../engagement/tokens.js";
 import type { Gate } from "../gate/gate.js";
 import { Allowance } from "./allowance.js";
 
@@ -11,6 +12,11 @@ export class Served {
   readonly gate: Gate;
   readonly #rate: number;
   readonly #allowances = new Map<string, Allowance>();
+  /**
+   * The tokens as of the last refresh that verified. The live state will not do: entries are folded into it before
+   * their checkpoint is checked, so whoever can write to the store could put a token there for a moment.
+   */
+  #tokens: ReadonlyMap<string, Token> = new Map();
   #nextRefresh: Promise<State> | undefined;
   #pause: Promise<unknown> = Promise.resolve();
 
@@ -23,11 +29,18 @@ export class Served {
   refresh(): Promise<State> {
     this.#nextRefresh ??= this.#pause.then(() => {
       this.#nextRefresh = undefined;
-      const refreshing = this.gate.current();
+      const refreshing = this.gate.current().then((state) => {
+        if (state.tokens.byHash.size !== this.#tokens.size) this.#tokens = new Map(state.tokens.byHash);
+        return state;
+      });
       this.#pause = Promise.allSettled([refreshing, sleep(MIN_REFRESH_INTERVAL_MS)]);
       return refreshing;
     });
     return this.#nextRefresh;
+  }
+
+  tokenWithHash(sha256: string): Token | undefined {
+    return this.#tokens.get(sha256);
   }
 
   allowanceOf(principal: string): Allowance {

@@ -38,7 +38,7 @@ export class Session {
 
   static #find(engagements: readonly Served[], hash: string): Session | undefined {
     for (const served of engagements) {
-      const token = served.gate.casebook.state.tokens.withHash(hash);
+      const token = served.tokenWithHash(hash);
       if (token) return new Session(served, token);
     }
     return undefined;

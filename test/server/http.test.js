@@ -1,8 +1,11 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import Ajv from "ajv/dist/2020.js";
 import { describe, expect, test } from "vitest";
 import { ACTIONS } from "../../src/gate/actions/index.js";
 import { openGate } from "../../src/gate/open.js";
 import { verifyReceipt } from "../../src/index.js";
+import { sha256Hex } from "../../src/journal/hash.js";
 import { MAX_OPEN_CALLS } from "../../src/server/allowance.js";
 import { aFinding, newEngagement } from "../support/engagement.js";
 import { callerOf, newServer, serveGates, tokenFor } from "../support/server.js";
@@ -60,6 +63,25 @@ describe("who is calling", () => {
     expect((await scout("/v1/actions/list_findings", {})).json).not.toHaveProperty("result");
     expect((await scout(STORE, aFinding())).status).toBe(401);
     expect(entries().filter(({ decision, via }) => via === "token" && decision === "allow")).toHaveLength(1);
+  });
+
+  test("a token that was slipped into the store, unsigned, opens nothing", async () => {
+    const { url, caller, journal, entries, workspace } = await newServer();
+    await caller("operator");
+    const other = await openGate({ workspace });
+    const operator = other.actor({ principal: "operator", via: "claimed" });
+    await operator.issueToken({ principal: "operator" });
+    // Enough follows it that the token is read well before the checkpoint is reached.
+    const description = "word ".repeat(12_000);
+    await Promise.all(Array.from({ length: 50 }, () => operator.storeFinding(aFinding({ description }))));
+    await other.close();
+
+    const forged = `findgate_${"f".repeat(43)}`;
+    const all = entries();
+    all[2].observed.sha256 = sha256Hex(forged);
+    for (const entry of all.slice(3)) entry.prev = sha256Hex(`\0${JSON.stringify(all[entry.seq - 1])}`);
+    writeFileSync(join(journal, "audit.jsonl"), all.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
+    expect((await callerOf(url, forged)("/v1/identity")).json.error.message).toContain("cannot check this token");
   });
 
   test("one server keeps two engagements apart", async () => {
