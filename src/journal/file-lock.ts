@@ -9,6 +9,7 @@ interface Locks {
   unlock(fd: number, offset: number, length: number): void;
 }
 
+type Mode = "shared" | "exclusive";
 type Range = readonly [offset: number, length: number];
 
 // Windows keeps readers out of a locked range, so both lie far past any data. macOS locks whole files only.
@@ -27,7 +28,16 @@ function locks(): Locks {
 }
 
 /** Waits for the lock. Closing `fd` releases it. */
-export async function lock(fd: number, mode: "shared" | "exclusive", path: string): Promise<void> {
+export async function lock(fd: number, mode: Mode, path: string): Promise<void> {
+  try {
+    await waitForLock(fd, mode, path);
+  } catch (error) {
+    // Where there are no locks, as on some shares and platforms, a reader risks a false alarm but never a false pass.
+    if (mode === "exclusive" || error instanceof JournalError) throw error;
+  }
+}
+
+async function waitForLock(fd: number, mode: Mode, path: string): Promise<void> {
   const started = performance.now();
   // It polls, because a blocking wait would occupy one of the four threads that the holder needs for its syncs.
   const enter = async (range: Range): Promise<void> => {

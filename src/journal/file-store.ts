@@ -77,13 +77,20 @@ export class FileStore implements Store {
   }
 
   exclusively<T>(work: (writer: Writer) => Promise<T>): Promise<T> {
-    return this.#locked("exclusive", (fd) =>
-      work({
+    return this.#locked("exclusive", async (fd) => {
+      let appended = false;
+      const result = await work({
         head: () => this.#head(fd),
         read: (from, end) => this.read(from, end),
-        append: (commit) => this.#explaining("write", () => this.#append(fd, commit)),
-      }),
-    );
+        append: (commit) => {
+          appended = true;
+          return this.#explaining("write", () => this.#append(fd, commit));
+        },
+      });
+      // A retry is answered from an earlier commit, whose writer may have died between its rename and this sync.
+      if (!appended) await this.#explaining("write", () => syncFolder(this.folder));
+      return result;
+    });
   }
 
   async getEvidence(hash: string): Promise<Uint8Array | undefined> {

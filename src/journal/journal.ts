@@ -181,23 +181,12 @@ export class Journal {
   async #catchUp(reader: Reader): Promise<Head> {
     try {
       const head = await reader.head();
-      const verifier = this.#verifier;
       const trusted = this.#trusted;
-      const checkpoint = head.checkpoint === trusted?.note ? trusted : openStoredCheckpoint(head, verifier);
+      const checkpoint = head.checkpoint === trusted?.note ? trusted : openStoredCheckpoint(head, this.#verifier);
       if (trusted && checkpoint.size < trusted.size) checkExtends(checkpoint, trusted, undefined, LAST_SEEN);
-      const { end } = this.#ledger;
-      if (trusted && end.seq > 0 && this.#isInDoubt(head, checkpoint)) {
-        await this.#checkAgain(reader, head, checkpoint, trusted);
-      }
-      if (checkpoint.size > end.seq) {
-        await extendChain(
-          this.#ledger,
-          reader.read(end, head.length),
-          { checkpoint, verifier },
-          this.#deliver(end.seq),
-        );
-        if (trusted) checkExtends(checkpoint, trusted, this.#ledger.tree.subtreeRoot(0, trusted.size), LAST_SEEN);
-      }
+      const known = this.#ledger.end.seq;
+      if (known > 0 && this.#isInDoubt(head, checkpoint)) await this.#checkAgain(reader, head, checkpoint);
+      if (checkpoint.size > known) await this.#follow(reader, head, checkpoint);
       this.#trusted = checkpoint;
       this.#generation = head.generation;
       return head;
@@ -215,10 +204,25 @@ export class Journal {
   }
 
   /** Hashes the stored entries afresh, without troubling the follower. */
-  async #checkAgain(reader: Reader, head: Head, checkpoint: Checkpoint, trusted: Checkpoint): Promise<void> {
-    const chain = new Chain(new Frontier(sha256Hex), [trusted.size]);
+  async #checkAgain(reader: Reader, head: Head, checkpoint: Checkpoint): Promise<void> {
+    const chain = new Chain(new Frontier(sha256Hex), [this.size]);
     await extendChain(chain, reader.read(START, head.length), { checkpoint, verifier: this.#verifier });
-    checkExtends(checkpoint, trusted, chain.rootAt(trusted.size), LAST_SEEN);
+    if (this.#trusted) checkExtends(checkpoint, this.#trusted, chain.rootAt(this.size), LAST_SEEN);
+  }
+
+  /** Takes in the entries that other writers added. */
+  async #follow(reader: Reader, head: Head, checkpoint: Checkpoint): Promise<void> {
+    const ledger = this.#ledger;
+    const { end } = ledger;
+    try {
+      const signed = { checkpoint, verifier: this.#verifier };
+      await extendChain(ledger, reader.read(end, head.length), signed, this.#deliver(end.seq));
+    } catch (error) {
+      // The cause may lie before the place where reading resumed.
+      if (end.seq > 0) await this.#checkAgain(reader, head, checkpoint);
+      throw error;
+    }
+    if (this.#trusted) checkExtends(checkpoint, this.#trusted, ledger.tree.subtreeRoot(0, this.size), LAST_SEEN);
   }
 
   #deliver(from: number): (lines: readonly Uint8Array[]) => void {

@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import fs, { appendFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { verifyChain } from "../../src/audit/verify-chain.js";
 import { FileStore } from "../../src/journal/file-store.js";
 import { Journal } from "../../src/journal/journal.js";
@@ -97,6 +98,23 @@ test("a large commit is synced off the main thread, and fails if that does", asy
   const sync = vi.spyOn(fs, "fdatasync").mockImplementation((_, done) => done(new Error("EIO")));
   const writing = write(journal, "x".repeat(2 ** 21)).finally(() => sync.mockRestore());
   await expect(writing).rejects.toMatchObject({ code: "write-failed" });
+  expect(await verifyChain(folder)).toMatchObject({ ok: true, entries: 1 });
+});
+
+test("an answer from an earlier commit waits for the sync that its writer may have missed", async () => {
+  const { journal } = await fileJournal();
+  const seen = [];
+  const restore = interceptDisk(({ label, perform }) => seen.push(label) && perform());
+  await journal.commit(() => {}).finally(restore);
+  expect(seen).toEqual(["fsync acme"]);
+});
+
+test("where locks do not work, a journal verifies, and is not written to", async () => {
+  const { journal, folder } = await fileJournal();
+  const locks = createRequire(import.meta.url)("fs-native-extensions");
+  const tryLock = vi.spyOn(locks, "tryLock").mockImplementation(failWith("ENOLCK"));
+  onTestFinished(() => tryLock.mockRestore());
+  await expect(write(journal, "a")).rejects.toMatchObject({ code: "write-failed" });
   expect(await verifyChain(folder)).toMatchObject({ ok: true, entries: 1 });
 });
 

@@ -1,5 +1,6 @@
 import { appendFileSync, cpSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { verifyChain } from "../../src/audit/verify-chain.js";
 import { MAX_LINE_BYTES } from "../../src/journal/entry.js";
@@ -129,8 +130,8 @@ describe("a writer that stays open refuses, and repairs nothing", () => {
   const edit = ({ paths }, change) => writeFileSync(paths.entries, change(readFileSync(paths.entries, "utf8")));
   const replaceBy = async (made, commits) => {
     const { folder } = await fileJournal(commits, made.signer);
-    rmSync(made.folder, { recursive: true });
-    cpSync(folder, made.folder, { recursive: true });
+    for (const name of ["audit.jsonl", "checkpoint"])
+      writeFileSync(join(made.folder, name), readFileSync(join(folder, name)));
   };
 
   test.each([
@@ -158,6 +159,8 @@ describe("a writer that stays open refuses, and repairs nothing", () => {
     ["a longer history takes its place", (made) => replaceBy(made, [["xx"], ["y", "z"]]), "diverged"],
   ])("when %s", async (_, damage, code) => {
     const made = await fileJournal([["a"], ["b"]]);
+    // Some file systems stamp changes only every few milliseconds.
+    await sleep(20);
     await damage(made);
     const before = await made.store.head().catch(String);
     await expect(write(made.journal, "c")).rejects.toMatchObject({ code });

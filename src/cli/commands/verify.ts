@@ -1,15 +1,18 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import type { ReplayVerification } from "../../audit/replay/replay.js";
 import type { ReplaySummary } from "../../audit/replay/replayer.js";
 import { type ChainVerification, verifyChain } from "../../audit/verify-chain.js";
 import { MAX_SEED_BYTES } from "../../audit/verify-seed.js";
 import { FindgateError } from "../../errors.js";
 import { readInputFile } from "../../files.js";
-import { readVerifierFile } from "../../journal/keys.js";
+import { FileStore } from "../../journal/file-store.js";
+import { keyNameOf, readVerifierFile } from "../../journal/keys.js";
+import type { Verifier } from "../../journal/note.js";
+import type { Store } from "../../journal/store.js";
 import { storeOf } from "../../stores.js";
 import { plural } from "../../text.js";
 import { Workspace } from "../../workspace.js";
-import type { Call } from "../call.js";
+import type { Call, GlobalOptions } from "../call.js";
 import { EXIT, type ExitStatus } from "../exit.js";
 
 interface Options {
@@ -20,7 +23,7 @@ interface Options {
   readonly source?: readonly string[];
 }
 
-export async function run(call: Call<Options>): Promise<ExitStatus> {
+export async function run(call: Call<Options, [string | undefined]>): Promise<ExitStatus> {
   const { options, out } = call;
   checkSources(options);
   const result = await verify(call);
@@ -33,29 +36,42 @@ export async function run(call: Call<Options>): Promise<ExitStatus> {
 
 function checkSources({ replay, source = [] }: Options): void {
   if (source.length > 0 && !replay) throw new FindgateError("input", "usage", "--source needs --replay. Add it.");
-  const wrong = source.find((folder) => !statSync(folder, { throwIfNoEntry: false })?.isDirectory());
+  const wrong = source.find((folder) => !existsSync(folder) || !statSync(folder).isDirectory());
   if (wrong !== undefined) throw new FindgateError("input", "usage", `${wrong} is no folder. Name the audited tree.`);
 }
 
-async function verify({ options, out }: Call<Options>): Promise<ChainVerification | ReplayVerification> {
-  const workspace = new Workspace(options.workspace);
-  const name = workspace.choose(options.engagement);
+async function verify({
+  args: [folder],
+  options,
+  out,
+}: Call<Options, [string | undefined]>): Promise<ChainVerification | ReplayVerification> {
   const read = (file?: string) => (file === undefined ? undefined : readInputFile(file, MAX_SEED_BYTES));
-  // A database has no folder beside which to find the key.
-  const keyFile = options.key ?? (options.store ? workspace.publicKey(name) : undefined);
-  const key = keyFile === undefined ? undefined : (await readVerifierFile(keyFile)).text;
-  const given = { key, seed: await read(options.seed), since: await read(options.since) };
+  const given = options.key === undefined ? undefined : await readVerifierFile(options.key);
+  const signed = { seed: await read(options.seed), since: await read(options.since) };
   const onProgress = (entries: number): void => out.progress(`Checked ${entries} entries…`);
-
-  const store = await storeOf(workspace, name, options.store);
+  const { store, key } =
+    folder === undefined ? await inWorkspace(options, given) : { store: new FileStore(folder), key: given };
   try {
     const check = options.replay ? (await import("../../audit/replay/replay.js")).verifyReplay : verifyChain;
-    const settings = { ...given, sources: options.source, onProgress };
+    const settings = { ...signed, key: key?.text, sources: options.source, onProgress };
     const result = await check(store, settings);
-    return keyFile === options.key ? result : { ...result, key_source: "workspace" };
+    return key === given ? result : { ...result, key_source: "workspace" };
   } finally {
     await store.close();
   }
+}
+
+async function inWorkspace(
+  options: GlobalOptions,
+  given: Verifier | undefined,
+): Promise<{ store: Store; key: Verifier | undefined }> {
+  const workspace = new Workspace(options.workspace);
+  // Where there is not just one engagement, a key says which is meant.
+  const implied = workspace.engagements().length === 1 ? undefined : given?.name.replace(keyNameOf(""), "");
+  const name = workspace.choose(options.engagement ?? implied);
+  // A database has no folder beside which to find the key.
+  const key = given ?? (options.store ? await readVerifierFile(workspace.publicKey(name)) : undefined);
+  return { store: await storeOf(workspace, name, options.store), key };
 }
 
 function* describe(result: ChainVerification | ReplayVerification, options: Options): Iterable<string> {

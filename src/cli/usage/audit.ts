@@ -7,11 +7,12 @@ export function declareAudit(menu: Menu): void {
 
   menu
     .command(
-      "verify",
+      "verify [folder]",
       {
-        summary: "check the journal's chain and signature, and with --replay, every decision",
+        summary: "check a journal's chain and signature, and with --replay, every decision",
         examples: [
           "verify --key acme.pub",
+          "verify received/acme --key acme.pub",
           "verify --key acme.pub --since last-week.checkpoint",
           "verify --key acme.pub --replay --source ../acme --seed handoff/engagement-seed.json",
         ],

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { verifyReplay } from "../../../src/audit/replay/replay.js";
 import { verifyChain } from "../../../src/audit/verify-chain.js";
 import { findSigner } from "../../../src/journal/keys.js";
-import { decideHandoff, signSeed as signHandoff } from "../../../src/report/handoff.js";
+import { writeReport } from "../../../src/report/report.js";
 import { aFinding, findgate, newEngagement, readEntries } from "../../support/engagement.js";
 import { scratch } from "../../support/scratch.js";
 import { copiesOf, forge, plant, signSeed } from "../support.js";
@@ -216,15 +216,14 @@ describe("a seed", () => {
   const copy = copiesOf(async () => {
     const made = await busyEngagement();
     const gate = await made.open();
-    const seed = signHandoff(gate, await decideHandoff(gate, { principal: "reporter", via: "claimed" }));
-    writeFileSync(join(made.workspace, "seed.json"), seed);
+    await writeReport(gate, { out: made.workspace });
     await gate.actor({ principal: "pattern_scout", via: "claimed" }).storeFinding(aFinding({ title: "Afterwards" }));
     return made;
   });
 
   async function handedOff() {
     const made = await copy();
-    const seed = readFileSync(join(made.workspace, "seed.json"), "utf8");
+    const seed = readFileSync(join(made.workspace, "engagement-seed.json"), "utf8");
     const statement = JSON.parse(Buffer.from(JSON.parse(seed).payload, "base64"));
     return { ...made, seed, statement, signer: await findSigner(made.workspace, "acme") };
   }
