@@ -1,9 +1,7 @@
 // From a handoff to what its reports show. The findings are the seed's own, so that no report can disagree with it.
-
 import { VERDICTS } from "../engagement/judgements.js";
 import { rankOf, SEVERITIES } from "../engagement/severity.js";
 import type { Casebook } from "../gate/casebook.js";
-
 import { ShownSource } from "../gate/shown-source.js";
 import { encodeHash, parseCheckpoint } from "../journal/checkpoint.js";
 import { groupBy } from "../maps.js";

@@ -1,10 +1,11 @@
 // What a report takes from the journal's entries themselves: each finding's timeline, and the denied attempts.
 import type { Stamp } from "../engagement/judgements.js";
+import type { State } from "../engagement/state.js";
 import type { GateEntry } from "../gate/action.js";
 import { explain } from "../gate/answer.js";
 import type { Casebook } from "../gate/casebook.js";
 import type { Entry } from "../journal/entry.js";
-import { getOrCreate, groupBy } from "../maps.js";
+import { getOrCreate } from "../maps.js";
 import type { PolicySet } from "../policy/policy-set.js";
 import { isRecord } from "../record.js";
 import { truncate } from "../text.js";
@@ -37,53 +38,46 @@ export function whoIs({ principal, via }: Pick<Stamp, "principal" | "via">): str
 /** Reads the first `size` entries once. */
 export async function readHistory(casebook: Casebook, size: number): Promise<History> {
   const { state } = casebook;
-  const notes = groupBy(
-    [...state.findings.values()].flatMap(({ id, notes }) => notes.map((note) => ({ id, ...note }))),
-    ({ seq }) => seq,
-  );
+  const notes = notesByEntry(state);
   const timelines = new Map<string, Event[]>();
   const denials = new Map<string, Denials>();
   const cited = new CitedPolicies();
-  let bundle: { hash: string; rules: PolicySet } | undefined;
 
   for await (const entry of casebook.journal.entries()) {
-    if (entry.seq >= size) break;
-    if (bundle?.hash !== entry.policies)
-      bundle = { hash: entry.policies, rules: await casebook.policies(entry.policies) };
-    const policies = cited.numbersOf(entry, bundle.rules);
+    const { seq, time, principal, action, resource } = entry;
+    if (seq >= size) break;
+    const rules = await casebook.policies(entry.policies);
+    const policies = cited.numbersOf(entry, rules);
     const outcome = outcomeOf(entry);
-
     if (outcome === "denied") {
-      const { principal, action, seq } = entry;
       const key = JSON.stringify([principal, action, policies]);
       const { count = 0, firstSeq = seq } = denials.get(key) ?? {};
       denials.set(key, { principal, action, policies, count: count + 1, firstSeq });
     }
-    const noted = groupBy(notes.get(entry.seq) ?? [], ({ id }) => id);
-    for (const id of new Set([entry.resource, ...noted.keys()])) {
-      if (!state.findings.has(id)) continue;
-      const sentences =
-        outcome === "denied"
-          ? explain(entry as GateEntry, state, bundle.rules)
-          : noted.get(id)?.map(({ text }) => text);
-      const why = sentences && truncate(sentences.join(" "), MAX_ANSWER_LENGTH);
-      const event = {
-        seq: entry.seq,
-        time: entry.time,
-        who: whoIs(entry),
-        what: whatOf(entry),
-        outcome,
-        policies,
-        why,
-        times: 1,
-      };
-      record(
-        getOrCreate(timelines, id, () => []),
-        event,
-      );
+
+    const affected = notes.get(seq) ?? new Map<string, string[]>();
+    if (state.findings.has(resource) && !affected.has(resource)) {
+      affected.set(resource, outcome === "denied" ? explain(entry as GateEntry, state, rules) : []);
+    }
+    for (const [id, sentences] of affected) {
+      const timeline = getOrCreate(timelines, id, () => []);
+      const why = truncate(sentences.join(" "), MAX_ANSWER_LENGTH) || undefined;
+      record(timeline, { seq, time, who: whoIs(entry), what: whatOf(entry), outcome, policies, why, times: 1 });
     }
   }
   return { timelines, denials: [...denials.values()].sort((a, b) => b.count - a.count), policies: cited.all };
+}
+
+/** What each entry did to findings in passing, by `seq` and then by finding. */
+function notesByEntry({ findings }: State): Map<number, Map<string, string[]>> {
+  const bySeq = new Map<number, Map<string, string[]>>();
+  for (const { id, notes } of findings.values()) {
+    for (const { seq, text } of notes) {
+      const byFinding = getOrCreate(bySeq, seq, () => new Map());
+      getOrCreate(byFinding, id, () => []).push(text);
+    }
+  }
+  return bySeq;
 }
 
 /** A `forbid` on `emit_to_seed` is how a finding is withheld, and nobody's failed attempt. */
@@ -101,9 +95,9 @@ function whatOf({ action, input }: Entry): string {
 function record(timeline: Event[], event: Event): void {
   const gist = ({ who, what, outcome, policies, why }: Event): string => [who, what, outcome, policies, why].join("\n");
   const last = timeline.at(-1);
-  if (last?.what === event.what && gist(last) === gist(event))
-    timeline.splice(-1, 1, { ...event, times: last.times + 1 });
-  else timeline.push(event);
+  const repeats = last?.what === event.what && gist(last) === gist(event);
+  if (repeats) timeline.pop();
+  timeline.push(repeats ? { ...event, times: last.times + 1 } : event);
 }
 
 /** Numbers the policies that decided something. One id can mean different rules in different bundles. */

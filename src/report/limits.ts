@@ -12,7 +12,7 @@ export interface Limit {
   readonly findings?: readonly string[] | undefined;
   /** The evidence hash of the scan that it concerns. */
   readonly scan?: string;
-  /** A later scan by the same tools was conclusive, or the policies in question are no longer in force. */
+  /** A later scan by the same tools was conclusive. */
   readonly superseded?: boolean;
 }
 
@@ -37,7 +37,6 @@ function invariantLimits({ policyHistory }: State): Limit[] {
     return broken_invariants.map(({ id, statement, status }) => ({
       code: "invariant-broken",
       message: `The policies in force ${when} ${status === "broken" ? "break" : "are not shown to keep"} the invariant ${id}: ${statement}`,
-      superseded: next !== undefined,
     }));
   });
 }

@@ -2,7 +2,7 @@ import { fill, h, withAttributes } from "../dom.js";
 import { severityBadge, stateBadge } from "./finding-detail.js";
 import type { Item } from "./report-data.js";
 
-// Every row has this height (see main.css), so the visible ones follow from the scroll position alone.
+// Every row has this height (see list.css), so the visible ones follow from the scroll position alone.
 const ROW_HEIGHT = 60;
 const SPARE_ROWS = 8;
 
