@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Obstacle, Outcome } from "../analysis/results.js";
 import { isReason } from "../analysis/witness.js";
-import { type CodeSpan, type Finding, whyUnprovable } from "../engagement/finding.js";
+import { type CodeSpan, type Finding, lastLineOf, whyUnprovable } from "../engagement/finding.js";
 import { WITNESS_TYPES } from "../engagement/judgements.js";
 import { messageOf } from "../errors.js";
 import { quoteFields } from "./fields.js";
@@ -22,6 +22,12 @@ export async function attemptProof(finding: Finding, pinned: Pinned): Promise<Ou
   const mark = whyUnprovable(finding);
   if (!location) return stopped({ code: "no-location", message: "The finding has no location." });
   if (mark) return stopped({ code: mark.code.replaceAll("_", "-"), message: mark.message });
+  const file = pinned.tree.read(location.path);
+  if (!("problem" in file) && file.disputedFrom <= lastLineOf(location)) {
+    const message =
+      "Tools disagree on where this line ends (U+2028, U+2029 or a lone CR), so the finding may mean another line.";
+    return stopped({ code: "uncertain-lines", message, place: { path: file.path, start_line: file.disputedFrom } });
+  }
   try {
     return await pinned.analyst.prove({ location, cwes });
   } catch (error) {

@@ -25,6 +25,7 @@ export class SourceFile {
   readonly #bomLength: number;
   #starts: number[] | undefined;
   #byteStarts: number[] | undefined;
+  #disputedFrom: number | undefined;
 
   constructor(path: string, sha256: string, bytes: Uint8Array, origin: "disk" | "git" = "disk") {
     let decoded = decodeText(bytes);
@@ -45,6 +46,15 @@ export class SourceFile {
   /** A final line end starts no further line, so an empty file has none. */
   get lineCount(): number {
     return this.#lineStarts.length - 1;
+  }
+
+  /** The first line from which tools count differently: some end lines at U+2028 and U+2029, and some at LF alone. */
+  get disputedFrom(): number {
+    if (this.#disputedFrom === undefined) {
+      const offset = this.text.search(this.text.includes("\n") ? /[\u2028\u2029]|\r(?!\n)/ : /[\u2028\u2029]/);
+      this.#disputedFrom = offset === -1 ? Number.POSITIVE_INFINITY : this.lineAt(offset);
+    }
+    return this.#disputedFrom;
   }
 
   /** Lines `start` to `end`, as far as the file has them, joined by LF. */

@@ -125,6 +125,27 @@ test("a result that saw other code cannot be rebutted, and does not hide behind 
   expect(answer).toMatchObject({ decision: "deny", message: expect.stringContaining("saw other code") });
 });
 
+test.each(["\u2028", "\u2029", "\r"])(
+  "a finding below a line end that tools disagree on (%j) cannot be rebutted",
+  async (end) => {
+    const acme = await newEngagement({ "a.js": `run("above");\n/* ${end} */\nrun(input);\nrun("safe");\n` });
+    await importLogs(acme, aLog([1, 4].map((line) => aResult({ uri: "a.js", line }))));
+    const witnesses = [{ type: "closed_set", path: "a.js", start_line: 1, quote: "run" }];
+    const rebut = (finding) =>
+      acme.as("devils_advocate").advocateFinding({ finding, verdict: "rebutted", reason: "Safe", witnesses });
+    expect((await rebut("F-1")).message).not.toContain("Tools disagree");
+    expect(await rebut("F-2")).toMatchObject({
+      decision: "deny",
+      message: expect.stringContaining("(a.js:2): Tools disagree"),
+    });
+  },
+);
+
+test("refuses a log with too many results before it reads them", async () => {
+  const { denials } = await importLogs(await newEngagement(), aLog(new Array(1_000_001).fill(0)));
+  expect(denials).toEqual([expect.stringContaining("more than the limit of 1000000 results")]);
+});
+
 test("only a complete scan of the same series marks a finding absent, and that closes nothing", async () => {
   const acme = await newEngagement();
   const both = aLog([aResult(), aResult({ line: 4 })]);

@@ -20,7 +20,7 @@ import { line, place, prose, severity } from "../fields.js";
 import { fileAt } from "../quotes.js";
 import type { Claim } from "../scans/read-results.js";
 import { isInScope } from "../scans/scope.js";
-import { isSecretFinding, REDACTED } from "../secrets/redact.js";
+import { isSecretFinding, REDACTED, withoutLiteralsOf } from "../secrets/redact.js";
 
 const cwe = z.string().regex(/^CWE-[1-9]\d{0,5}$/, 'Expected a CWE such as "CWE-89"');
 
@@ -59,7 +59,9 @@ export const storeFinding = defineAction({
   record(request) {
     if (!isSecretFinding(request)) return request;
     const masked = request.citations.map((cited) => (cited.type === "code" ? { ...cited, quote: REDACTED } : cited));
-    return { ...request, citations: masked };
+    const hide = withoutLiteralsOf(request.citations.flatMap((cited) => (cited.type === "code" ? cited.quote : [])));
+    const { title, description } = request;
+    return { ...request, title: hide(title), description: description && hide(description), citations: masked };
   },
 
   basis: (state, request) => citationBasis(state, request.citations),
