@@ -15,7 +15,7 @@ const withoutNul = (text: string): boolean => !text.includes("\0");
 const word = z.string().max(64_000).refine(withoutNul, "A command's word cannot hold a NUL character");
 const normalize = z.array(z.enum(NORMALIZATIONS)).max(20);
 
-export const scriptName = z
+const scriptName = z
   .string()
   .max(200)
   .refine(

@@ -5,7 +5,7 @@ import type { Gate } from "../../gate/gate.js";
 import { type AssessEvent, type AssessOptions, type AssessSummary, assess } from "./assess.js";
 
 export const RESULTS_FILE = "verify-results.json";
-export const EVENTS_FILE = "verify-events.jsonl";
+const EVENTS_FILE = "verify-events.jsonl";
 
 /** `assess`, adding its events to a file as they happen and then writing its results, also when it was cancelled. */
 export async function assessInto(folder: string, gate: Gate, options: AssessOptions = {}): Promise<AssessSummary> {
