@@ -67,6 +67,8 @@ export function applyRepinning(state: State, { pin, moves, reproofs }: Repinning
       state.scans.index.add(finding);
       if (cause) for (const review of finding.reviews) if (restsOnTheCode(review, finding)) review.lapsed ??= cause;
       if (was.closingReview?.lapsed) endings.push(`It was closed as ${was.closingReview.outcome}, but ${cause}.`);
+      if (move.lost) note("lost", `It keeps its old location: ${cause}.`);
+      else if (cause && endings.length === 0) note("changed", `In the new tree, ${cause}.`);
     }
 
     if (was.rebutted && finding.advocacy) {
@@ -101,9 +103,7 @@ function applyMove(finding: Finding, move: Move, note: (kind: Note["kind"], text
   }
   Object.assign(finding, moved(finding, move));
   const change = move.lost ?? move.changed;
-  if (!change) return undefined;
-  note(move.lost ? "lost" : "changed", `${CHANGES[change].replace(/^./, (first) => first.toUpperCase())}.`);
-  return CHANGES[change];
+  return change && CHANGES[change];
 }
 
 /** A review that makes less of a finding was a judgement of the old code. `remediated` expects the code to change. */

@@ -78,10 +78,6 @@ export class Rehearsal implements Surroundings {
     this.#evidence.delete(hash);
   }
 
-  async close(): Promise<void> {
-    await Promise.all(Array.from(this.#pins.values(), (pinned) => pinned.close()));
-  }
-
   async #submit(principal: string, request: unknown): Promise<Answer> {
     const prepared = await prepare(parseRequest(request), new World(this, { principal, via: "claimed" }, undefined));
     await redact([prepared]);

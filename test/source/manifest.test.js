@@ -1,8 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { chmodSync, existsSync, mkdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { MAX_SOURCE_BYTES, MAX_TREE_BYTES } from "../../src/source/limits.js";
+import { MAX_SOURCE_BYTES, MAX_TREE_BYTES, MAX_TREE_FILES } from "../../src/source/limits.js";
 import { pinTree } from "../../src/source/manifest.js";
 import { PinnedTree } from "../../src/source/tree.js";
 import { commit, git, repository, testWithGit } from "../support/git.js";
@@ -156,6 +157,15 @@ test("pins a huge file without reading it for citations, and refuses a huge tree
 
   truncateSync(join(root, "data.bin"), MAX_TREE_BYTES + 1);
   await expect(pin(root)).rejects.toThrow(/more than 32 GiB; its largest file is data.bin/);
+});
+
+testWithGit("refuses a tree of too many files before it looks at any", async () => {
+  const root = repository({ a: "" });
+  const blob = git(root, "rev-parse", "HEAD:a");
+  const names = Array.from({ length: MAX_TREE_FILES }, (_, index) => String(index).padStart(6, "f")).sort();
+  const input = names.map((name) => `100644 ${blob}\tg${name}\n`).join("");
+  execFileSync("git", ["update-index", "--index-info"], { cwd: root, input });
+  await expect(pin(root)).rejects.toThrow("has more than 250000 files");
 });
 
 test("refuses what is not a folder, and warns of a repository that git cannot read", async () => {

@@ -39,7 +39,8 @@ function describe(
   tree: string,
 ): string[] {
   const commit = pinned?.commit ? ` at commit ${pinned.commit.slice(0, 12)}` : "";
-  const unreviewed = findings.unreviewed > 0 ? `; nobody has looked at ${findings.unreviewed}` : "";
+  const unreviewed =
+    findings.unreviewed > 0 ? `; nobody has looked at ${findings.unreviewed}: \`findgate review --all\`` : "";
   const waitingRows = Object.keys(waiting.by_reason).flatMap((reason) => {
     const ids = waiting.findings.filter((finding) => finding.reason === reason).map(({ id }) => id);
     const shown = ids.slice(0, MAX_IDS).join(", ") + (ids.length > MAX_IDS ? ", …" : "");
