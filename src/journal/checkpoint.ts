@@ -47,7 +47,8 @@ export function openCheckpoint(note: string, verifier: Verifier): Checkpoint {
   return checkpoint;
 }
 
-/** A signed text as it was before mail, an editor or a shell added a mark, carriage returns or blank lines. */
+/** A signed text as it was before mail, an editor or a shell added a mark, carriage returns or white space. */
 export function asSigned(text: string): string {
-  return `${text.replace(/\r\n?/g, "\n").trim()}\n`;
+  const lines = text.trim().split(/\r\n?|\n/);
+  return `${lines.map((line) => line.trim()).join("\n")}\n`;
 }

@@ -15,6 +15,7 @@ const SAVED_AS = {
   text: (text) => text,
   bytes: (text) => Buffer.from(text),
   "CRLF with a BOM and blank lines": (text) => `\ufeff\r\n${text.replaceAll("\n", "\r\n")}\r\n`,
+  "indented lines with trailing spaces": (text) => text.replace(/^.*$/gm, "  $& "),
   "UTF-16": (text) => Buffer.from(`\ufeff${text}`, "utf16le"),
 };
 
