@@ -45,7 +45,7 @@ export async function openGate(options: OpenOptions = {}): Promise<Gate> {
   const signer = await findSigner(workspace.root, name);
   const { source, now, onWarning } = options;
   const store = await storeOf(workspace, name, options.store);
-  const gate = new Gate(new Casebook({ workspace, store, verifier, signer, source, now }));
+  const gate = new Gate(new Casebook({ workspace, store, storeUrl: options.store, verifier, signer, source, now }));
   try {
     const { policies } = await gate.current();
     if (onWarning && (await differsFromPinned(workspace, policies))) {

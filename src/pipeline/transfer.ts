@@ -31,7 +31,7 @@ export async function exportEngagement(gate: Gate, out: string, onProgress: OnPr
   const { name } = casebook.state;
   const files = new FileStore(draft.journal(name));
   try {
-    await makeFolder(draft.root);
+    makeFolder(draft.root);
     const copied = await copyJournal(sourceOf(casebook, casebook.store), async (piece) => {
       await (piece.at.seq === 0 ? files.create(piece) : files.exclusively((writer) => writer.append(piece)));
       onProgress(sizeAfter(piece));
@@ -86,9 +86,9 @@ export async function moveIntoDatabase(
 
 async function setAside(folder: string, keptIn: string): Promise<void> {
   try {
-    await makeFolder(dirname(keptIn));
+    makeFolder(dirname(keptIn));
     await rename(folder, keptIn);
-    await syncFolder(dirname(folder));
+    syncFolder(dirname(folder));
   } catch (cause) {
     const message = `The engagement is in the database now, but its files are still in use. ${fileError("write", keptIn, cause).message} Move ${folder} away yourself.`;
     throw new FindgateError("fault", "unwritable-file", message, { cause });

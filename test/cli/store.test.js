@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { openEngagement } from "../../src/index.js";
 import { APP, aFinding, findgate, newEngagement } from "../support/engagement.js";
+import { findgateHere } from "../support/in-process.js";
 import { sql } from "../support/postgres.js";
 import { sharedCluster, testWithPostgres } from "../support/postgres-suite.js";
 import { scratch } from "../support/scratch.js";
@@ -21,28 +22,35 @@ function contentsOf(journal) {
 testWithPostgres("an engagement lives in the database, and its export verifies without it", async () => {
   const url = await newDatabase();
   const [workspace, source, out] = [scratch(), scratch(APP), join(scratch(), "pour l'auditeur é")];
-  const run = (args, options) => findgate(args, { cwd: workspace, env: { FINDGATE_STORE: url }, ...options });
-  expect(run(["init", "acme", "--source", source]).status).toBe(0);
-  expect(run(["submit", "--as", "pattern_scout"], { input: STORE_ONE }).json).toMatchObject({ resource: "F-1" });
+  const run = (args, where = workspace) => findgateHere([...args, "--workspace", where, "--store", url]);
+  expect((await run(["init", "acme", "--source", source])).status).toBe(0);
+  const fromEnvironment = { cwd: workspace, env: { FINDGATE_STORE: url }, input: STORE_ONE };
+  expect(findgate(["submit", "--as", "pattern_scout"], fromEnvironment).json).toMatchObject({ resource: "F-1" });
   expect(existsSync(join(workspace, "journal/acme"))).toBe(false);
-  expect(run(["verify", "--replay", "--json"]).json).toMatchObject({ ok: true, entries: 2 });
-  expect(run(["list"], { env: {} })).toMatchObject({ status: 1, stderr: expect.stringContaining("--store") });
+  expect((await run(["verify", "--replay", "--json"])).json).toMatchObject({ ok: true, entries: 2 });
+  expect(await findgateHere(["list", "--workspace", workspace])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("--store"),
+  });
 
-  expect(run(["export", "--out", out, "--json"]).json).toMatchObject({ entries: 2, evidence: 2 });
-  expect(findgate(["verify", "--replay", "--workspace", out, "--json"]).json).toMatchObject({ ok: true, entries: 2 });
-  expect(findgate(["policy", "check", "--pinned", "--workspace", out]).status).toBe(0);
+  expect((await run(["export", "--out", out, "--json"])).json).toMatchObject({ entries: 2, evidence: 2 });
+  expect((await findgateHere(["verify", "--replay", "--workspace", out, "--json"])).json).toMatchObject({
+    ok: true,
+    entries: 2,
+  });
+  expect((await findgateHere(["policy", "check", "--pinned", "--workspace", out])).status).toBe(0);
   expect(existsSync(join(out, "keys/acme.key"))).toBe(false);
 
   const other = scratch();
-  expect(run(["init", "acme", "--source", source], { cwd: other })).toMatchObject({
+  expect(await run(["init", "acme", "--source", source], other)).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("never overwritten"),
   });
   expect(readdirSync(other)).toEqual([]);
 
   await sql(url, "DELETE FROM findgate.entries WHERE seq = 0");
-  expect(run(["verify", "--json"])).toMatchObject({ status: 1, json: { ok: false } });
-  expect(run(["export", "--out", join(other, "again")]).status).toBe(1);
+  expect(await run(["verify", "--json"])).toMatchObject({ status: 1, json: { ok: false } });
+  expect((await run(["export", "--out", join(other, "again")])).status).toBe(1);
   expect(readdirSync(other)).toEqual([]);
 });
 
@@ -50,7 +58,8 @@ testWithPostgres(
   "a file engagement moves in and out byte for byte, and leaves no second copy to write to",
   async () => {
     const url = await newDatabase();
-    const { as, run, workspace, journal } = await newEngagement();
+    const { as, workspace, journal } = await newEngagement();
+    const run = (args) => findgateHere([...args, "--workspace", workspace]);
     // Enough to be copied in several pieces.
     const description = "word ".repeat(12_000);
     await Promise.all(
@@ -60,11 +69,12 @@ testWithPostgres(
     );
     const before = contentsOf(journal);
 
-    const moved = run(["store", "import", "--store", url, "--json"]).json;
+    const { json: moved, stderr } = await run(["store", "import", "--store", url, "--json"]);
+    expect(stderr).toBe("");
     expect(moved.entries).toBe(151);
     await expect(as("pattern_scout").storeFinding(aFinding())).rejects.toMatchObject({ code: "journal-missing" });
     const out = join(scratch(), "out");
-    expect(run(["export", "--store", url, "--out", out]).status).toBe(0);
+    expect((await run(["export", "--store", url, "--out", out])).status).toBe(0);
     for (const copy of [moved.kept_in, join(out, "journal/acme")])
       expect(JSON.stringify(contentsOf(copy)) === JSON.stringify(before)).toBe(true);
 
@@ -79,9 +89,10 @@ testWithPostgres(
 
 testWithPostgres("a move that cannot finish leaves the database empty and the files in use", async () => {
   const url = await newDatabase();
-  const { run, journal, entries } = await newEngagement();
+  const { workspace, journal, entries } = await newEngagement();
+  const run = (args) => findgateHere([...args, "--workspace", workspace]);
   rmSync(join(journal, "evidence", entries()[0].observed.specifier_hash));
-  expect(run(["store", "import", "--store", url])).toMatchObject({
+  expect(await run(["store", "import", "--store", url])).toMatchObject({
     status: 1,
     stderr: expect.stringContaining("is missing"),
   });
@@ -92,31 +103,43 @@ testWithPostgres("a move that cannot finish leaves the database empty and the fi
 testWithPostgres("store setup runs or prints the same SQL, and a refused init leaves nothing behind", async () => {
   const [first, second] = [await newDatabase(), await newDatabase()];
   await sql(first, "CREATE ROLE gate");
-  await sql(first, findgate(["store", "setup", "--writer", "gate", "--print"]).stdout);
-  const setUp = (url) => findgate(["store", "setup", "--writer", "gate", "--store", url, "--json"]).json.created;
-  expect([setUp(first), setUp(second)]).toEqual([false, true]);
+  await sql(first, (await findgateHere(["store", "setup", "--writer", "gate", "--print"])).stdout);
+  const setUp = async (url) =>
+    (await findgateHere(["store", "setup", "--writer", "gate", "--store", url, "--json"])).json.created;
+  expect([await setUp(first), await setUp(second)]).toEqual([false, true]);
 
   const cwd = scratch();
   const { password } = new URL(first);
-  const { status, stderr } = findgate(["init", "acme", "--store", first.replace(password, `${password}0`)], { cwd });
+  const { status, stderr } = await findgateHere([
+    "init",
+    "acme",
+    "--store",
+    first.replace(password, `${password}0`),
+    "--workspace",
+    cwd,
+  ]);
   expect([status, readdirSync(cwd)]).toEqual([2, []]);
   expect(stderr).toContain("password authentication failed");
   expect(stderr).not.toContain(password);
 });
 
 test("export copies a file journal too, leaves withdrawn evidence behind, and overwrites nothing", async () => {
-  const { as, run, journal, entries } = await newEngagement();
+  const { as, workspace, journal, entries } = await newEngagement();
+  const run = (args) => findgateHere([...args, "--workspace", workspace]);
   const withdrawn = entries()[0].observed.specifier_hash;
   const bytes = readFileSync(join(journal, "evidence", withdrawn));
   const model = join(scratch({ "model.yaml": "description: another\n" }), "model.yaml");
-  expect(run(["repin", "--threat-model", model]).status).toBe(0);
+  expect((await run(["repin", "--threat-model", model])).status).toBe(0);
   await as("operator").withdrawEvidence({ evidence: withdrawn, reason: "It held a secret." });
   // As if a crash had come between the entry and the removal.
   writeFileSync(join(journal, "evidence", withdrawn), bytes);
 
   const out = scratch();
-  expect(run(["export", "--out", out]).status).toBe(0);
+  expect((await run(["export", "--out", out])).status).toBe(0);
   const { [`evidence/${withdrawn}`]: _, ...expected } = contentsOf(journal);
   expect(contentsOf(join(out, "journal/acme"))).toEqual(expected);
-  expect(run(["export", "--out", out])).toMatchObject({ status: 2, stderr: expect.stringContaining("not empty") });
+  expect(await run(["export", "--out", out])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("not empty"),
+  });
 });

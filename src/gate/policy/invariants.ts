@@ -17,6 +17,8 @@ const REAL_SEVERITY = SEVERITIES.map(
   (severity, rank) => `resource.severity == "${severity}" && resource.severity_rank == ${rank}`,
 ).join(" || ");
 
+// Replay holds every pinned bundle to this list. An invariant that is added or tightened later, also by moving an
+// existing action into `administer`, must not be applied to entries with older `rules`.
 const INVARIANTS: readonly Invariant[] = [
   {
     id: "advocate-never-stores",

@@ -1,11 +1,13 @@
 import { JournalError } from "../errors.js";
 import { sha256Hex } from "../hash.js";
 import { isHash } from "../merkle.js";
-import { alteredEvidence, type Commit, type Head, type Position, type Store, type Writer } from "../store.js";
+import { alteredEvidence, type Commit, type Head, type Position, START, type Store, type Writer } from "../store.js";
 import { Database, type DatabaseOptions, type Query } from "./database.js";
 import { StoreError } from "./errors.js";
 import { deleteEvidence, insertCommit, insertJournal, selectEvidence, selectJournal, selectLines } from "./rows.js";
 import { checkSchema, checkVersion, setUp } from "./schema.js";
+
+type Written = Pick<Commit, "at" | "lines">;
 
 /** One journal in a PostgreSQL database. Entries, evidence and checkpoint change in one transaction. */
 export class PostgresStore implements Store {
@@ -50,7 +52,7 @@ export class PostgresStore implements Store {
   async exclusively<T>(work: (writer: Writer) => Promise<T>): Promise<T> {
     let started = false;
     let finished: { value: T } | undefined;
-    let last: Commit | undefined;
+    let last: Written = { at: START, lines: [] };
     const attempt = (): Promise<T> =>
       this.#database.transaction(async (query) => {
         let { id, head } = await this.#select(query, "FOR UPDATE");
@@ -68,7 +70,7 @@ export class PostgresStore implements Store {
       return await this.#database.retrying(attempt, () => !started);
     } catch (error) {
       if (!finished || !(error instanceof StoreError && error.code === "commit-unknown")) throw error;
-      if (last) await this.#requireStored(last, error);
+      await this.#requireStored(last, error);
       return finished.value;
     }
   }
@@ -125,7 +127,7 @@ export class PostgresStore implements Store {
    * Finds out what became of a commit whose confirmation was lost. Taking the lock waits until that transaction has
    * ended, one way or the other; and a new transaction that commits proves that all before it is durable.
    */
-  async #requireStored({ at, lines }: Commit, unknown: StoreError): Promise<void> {
+  async #requireStored({ at, lines }: Written, unknown: StoreError): Promise<void> {
     const expected = Buffer.concat(lines);
     const look = async (query: Query): Promise<boolean> => {
       await this.#select(query, "FOR UPDATE");
