@@ -4,6 +4,7 @@ import { Unreadable } from "../../gate/parse.js";
 import { callTool, type Submit, TOOL_INSTRUCTIONS } from "../../gate/tool-call.js";
 import { toolsFor } from "../../gate/tools.js";
 import { isRecord } from "../../json.js";
+import { getOrCreate } from "../../maps.js";
 import { plural, truncate } from "../../text.js";
 import { ModelFailure, TokenBudget } from "../models/budget.js";
 import type { Call, ModelChain } from "../models/chain.js";
@@ -94,9 +95,7 @@ export class Crew {
   }
 
   #fail(task: Task, reason: string): void {
-    const tasks = this.#failures.get(reason) ?? [];
-    tasks.push(task);
-    this.#failures.set(reason, tasks);
+    getOrCreate(this.#failures, reason, () => []).push(task);
   }
 
   async #converse(task: Task): Promise<string> {

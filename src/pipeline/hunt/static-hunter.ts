@@ -1,6 +1,7 @@
 import type { StageResult } from "../../engagement/hunts.js";
 import { unrecorded } from "../../engagement/scans.js";
 import { hiddenPaths } from "../../gate/evidence/workbench.js";
+import { groupBy } from "../../maps.js";
 import { TREE } from "../../sandbox/view.js";
 import { plural } from "../../text.js";
 import { importScans } from "../import.js";
@@ -77,11 +78,7 @@ function describeScan(name: string, status: string, results: number): string {
 }
 
 function languageGaps(unscanned: readonly string[]): string[] {
-  const counts = new Map<string, number>();
-  for (const language of unscanned.flatMap((path) => languageOf(path) ?? [])) {
-    counts.set(language, (counts.get(language) ?? 0) + 1);
-  }
-  return [...counts].map(
-    ([language, files]) => `No scanner covers ${plural(files, `${language} file`)}. The threat model can add one.`,
+  return [...groupBy(unscanned, languageOf)].flatMap(([language, files]) =>
+    language ? `No scanner covers ${plural(files.length, `${language} file`)}. The threat model can add one.` : [],
   );
 }

@@ -1,4 +1,5 @@
 import type { StageResult } from "../../engagement/hunts.js";
+import { groupBy } from "../../maps.js";
 import { plural } from "../../text.js";
 import { type AssessSummary, assess } from "../assess/assess.js";
 import { assessmentSchema, mechanicalVerifier, type VerificationTask } from "../assess/verifier.js";
@@ -62,8 +63,7 @@ function jsonIn(reply: string): unknown {
 
 function describe({ results, denied }: AssessSummary, signal: AbortSignal | undefined): [string, string[]] {
   signal?.throwIfAborted();
-  const counts = new Map<string, number>();
-  for (const { status } of results) counts.set(status, (counts.get(status) ?? 0) + 1);
-  const verdicts = [...counts].map(([status, count]) => `${count} ${status}`).join(", ");
+  const byVerdict = groupBy(results, ({ status }) => status);
+  const verdicts = [...byVerdict].map(([status, { length }]) => `${length} ${status}`).join(", ");
   return [verdicts || "no findings", denied.length > 0 ? [`The gate denied ${plural(denied.length, "verdict")}.`] : []];
 }

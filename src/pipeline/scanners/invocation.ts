@@ -1,5 +1,6 @@
 import type { SarifLog } from "../../sarif/parse.js";
 import { plural, truncate } from "../../text.js";
+import { firstFew } from "../words.js";
 
 /** What findgate saw of a scanner's run. */
 export interface Execution {
@@ -16,7 +17,6 @@ export interface Execution {
 }
 
 const MAX_PRINTED = 64 * 1024;
-const MAX_NAMED_FILES = 3;
 
 /**
  * Adds the execution to each run as a SARIF invocation (3.20). One piece of evidence then holds results, version and
@@ -24,8 +24,10 @@ const MAX_NAMED_FILES = 3;
  */
 export function withExecution(log: SarifLog | undefined, execution: Execution): SarifLog {
   const { scanner, version, command, exitCode, printed, failure, unscanned } = execution;
-  const named = unscanned.slice(0, MAX_NAMED_FILES).join(", ") + (unscanned.length > MAX_NAMED_FILES ? ", …" : "");
-  const problems = [failure, unscanned.length > 0 && `${plural(unscanned.length, "file")} not scanned: ${named}.`];
+  const problems = [
+    failure,
+    unscanned.length > 0 && `${plural(unscanned.length, "file")} not scanned: ${firstFew(unscanned)}.`,
+  ];
   const invocation = {
     executionSuccessful: failure === undefined,
     arguments: command,

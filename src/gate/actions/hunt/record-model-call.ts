@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { modelNameOf } from "../../../engagement/hunts.js";
 import type { State } from "../../../engagement/state.js";
+import { getOrCreate } from "../../../maps.js";
 import { defineAction } from "../../action.js";
 import { line } from "../../fields.js";
 import { sameModelWarning } from "./hunts.js";
@@ -43,12 +44,16 @@ export const recordModelCall = defineAction({
   apply({ hunts }, { hunt: id, input, observed }) {
     const hunt = hunts.get(id);
     if (!hunt) return;
-    const use = hunt.models.get(input.model) ?? { calls: 0, failures: 0, inputTokens: 0, outputTokens: 0 };
+    const use = getOrCreate(hunt.models, input.model, () => ({
+      calls: 0,
+      failures: 0,
+      inputTokens: 0,
+      outputTokens: 0,
+    }));
     use.calls += 1;
     use.failures += input.error === undefined ? 0 : 1;
     use.inputTokens += input.input_tokens;
     use.outputTokens += input.output_tokens;
-    hunt.models.set(input.model, use);
 
     if (!hunt.running) return;
     for (const name of namesOf(input)) hunts.noteAnswer(hunt.running, name);
