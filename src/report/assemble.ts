@@ -5,13 +5,14 @@ import type { Casebook } from "../gate/casebook.js";
 import { ShownSource } from "../gate/shown-source.js";
 import { encodeHash, parseCheckpoint } from "../journal/checkpoint.js";
 import { groupBy } from "../maps.js";
+import type { Manifest } from "../source/manifest.js";
 import { plural } from "../text.js";
 import { knowledgeCards, known } from "./cards.js";
 import { CodeLines } from "./code.js";
 import { readEvidenceCards } from "./evidence-cards.js";
 import { authorityOf, detailOf, rowOf, type Sources } from "./finding-view.js";
 import type { Handoff } from "./handoff.js";
-import { readHistory } from "./history.js";
+import { type History, readHistory } from "./history.js";
 import type { Flag, Overview, Row, View } from "./view.js";
 
 // The first screen has a figure for each of these, so they need no warning above it.
@@ -32,12 +33,14 @@ export async function assembleView(casebook: Casebook, handoff: Handoff): Promis
   };
   const viewed = all.map((finding) => ({ row: rowOf(finding, sources), detail: () => detailOf(finding, sources) }));
   const rows = viewed.map(({ row }) => row);
-  return { overview: overviewOf(handoff, rows, sources, casebook.verifier.text), findings: viewed };
+  const overview = overviewOf(handoff, rows, sources.history, casebook.verifier.text);
+  const limits = [...treeLimits(tree.manifest, sources.code), ...overview.limits];
+  return { overview: { ...overview, limits }, findings: viewed };
 }
 
-function overviewOf({ contents, checkpoint }: Handoff, rows: readonly Row[], sources: Sources, key: string): Overview {
+function overviewOf({ contents, checkpoint }: Handoff, rows: readonly Row[], history: History, key: string): Overview {
   const { engagement, time, tree, findings, withheld } = contents;
-  const { denials, policies } = sources.history;
+  const { denials, policies } = history;
   const { size, root } = parseCheckpoint(checkpoint);
   const flagged = (flag: Flag): number => rows.filter(({ flags }) => flags.includes(flag)).length;
   const limits = contents.limits.map(({ code, message, superseded }) => ({
@@ -70,15 +73,20 @@ function overviewOf({ contents, checkpoint }: Handoff, rows: readonly Row[], sou
     waiting: flagged("waiting"),
     denied: denials.reduce((sum, { count }) => sum + count, 0),
     denials,
-    limits: [...limits, ...missingCode(sources.code)],
+    limits,
     scans: contents.scans,
     knowledge: knowledgeCards(contents),
     policies,
   };
 }
 
-function missingCode({ unreadable }: CodeLines): Overview["limits"] {
-  if (unreadable.length === 0) return [];
-  const message = `No code is shown from ${plural(unreadable.length, "file")} that changed or went missing after pinning, such as ${unreadable[0]}.`;
-  return [{ message, serious: true }];
+/** What only a look at the tree can tell, so that the seed does not have it. */
+function treeLimits({ omitted = [] }: Manifest, { unreadable }: CodeLines): Overview["limits"] {
+  const messages = [
+    omitted.length > 0 &&
+      `The audit leaves out ${plural(omitted.length, "path")} that could not be pinned, such as ${omitted[0]?.path}.`,
+    unreadable.length > 0 &&
+      `No code is shown from ${plural(unreadable.length, "file")} that changed or went missing after pinning, such as ${unreadable[0]}.`,
+  ];
+  return messages.flatMap((message) => (message ? [{ message, serious: true }] : []));
 }

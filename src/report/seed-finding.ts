@@ -1,5 +1,5 @@
 // A finding as a seed holds it. Replay rebuilds old seeds from this file, so each field is picked by name.
-import { type Waiting, waitingOf } from "../engagement/attention.js";
+import { isReviewed, type Waiting, waitingOf } from "../engagement/attention.js";
 import { type Evidence, type Finding, type Mark, marksOf } from "../engagement/finding.js";
 import type { Advocacy, Fix, Review, Stamp, Verification } from "../engagement/judgements.js";
 import type { Run } from "../engagement/runs.js";
@@ -104,11 +104,6 @@ export function isMarked({ marks }: SeedFinding, ...codes: Mark["code"][]): bool
 
 export function stamp({ seq, time, principal, via }: Stamp): Stamp {
   return { seq, time, principal, via };
-}
-
-function isReviewed({ advocacy, closingReview, upheld, poc, verdict }: Standing): boolean {
-  const wasRun = poc === "reproduced" || poc === "refuted" || verdict === "fixed";
-  return advocacy !== null || closingReview !== null || upheld || wasRun;
 }
 
 function scannerOf({ tool, rule, severity_from, help_uri, suppressed, flow }: ScannerResult): SeedFinding["scanner"] {

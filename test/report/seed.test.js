@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { verifyChain, verifySeed } from "../../src/audit/verify-chain.js";
 import { fold, openingState } from "../../src/gate/fold.js";
+import { repin } from "../../src/pipeline/repin.js";
 import { writeReport } from "../../src/report/report.js";
 import { seedContents, seedPayload } from "../../src/report/seed.js";
 import { aFinding, newEngagement } from "../support/engagement.js";
@@ -76,6 +77,15 @@ test("a seed is a function of the journal alone", async () => {
   const emissions = entries.filter(({ action }) => action === "emit_to_seed");
   expect(seedPayload(seedContents(state, emissions), checkpoint)).toBe(JSON.stringify(statement));
   expect(() => seedContents(state, emissions.slice(1))).toThrow(/neither allows nor forbids .* F-1/);
+});
+
+test("the reports name what could not be pinned", async () => {
+  const engagement = await newEngagement();
+  symlinkSync(scratch({ "lib.js": "" }), join(engagement.source, "linked"));
+  await repin(engagement.gate.casebook, engagement.as("operator"));
+  expect((await reportOn(engagement)).markdown).toContain(
+    "leaves out 1 path that could not be pinned, such as linked.",
+  );
 });
 
 test("a review that has expired withholds nothing", async () => {
