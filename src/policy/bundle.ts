@@ -89,7 +89,7 @@ export async function listPolicyFiles(folder: string): Promise<string[]> {
     );
   }
   if (found.length === 0) {
-    const message = `There are no .cedar files in ${folder}. Name the folder that holds the policies and ${SCHEMA_FILE}.`;
+    const message = `There are no .cedar files in ${folder}. Name the folder that holds the policies, or run \`findgate init\`, which writes the default ones.`;
     throw new PolicyError("no-policies", message);
   }
   return found;

@@ -86,6 +86,8 @@ function fixedText(
 function freeText(own: readonly Assumption[], rivals: readonly string[], budget: Budget): string | undefined {
   const demands = ofKind(own, "like").map(({ test, holds }) => ({ pattern: test.pattern, holds }));
   const excluded = ofKind(own, "equals").map(({ test }) => test.text);
+  // Where any text would do, a counterexample reads best with the one that facts have when there is nothing to tell.
+  if (demands.length === 0 && ![...excluded, ...rivals].includes("none")) return "none";
   // A rival might have been given another value, so a clash with it alone is no contradiction.
   return findText(demands, new Set([...excluded, ...rivals]), budget) ?? findText(demands, new Set(excluded), budget);
 }

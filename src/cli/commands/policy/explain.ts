@@ -141,8 +141,8 @@ async function explainEntry(gate: Gate, seq: number, out: Output): Promise<ExitS
     `Entry ${seq}, ${time}: ${action} on ${resource} by ${principal} (${via}) was ${decision === "allow" ? "allowed" : "denied"}.`,
     ...message.flatMap((sentence) => sentence.split("\n")),
     ...section("Decided by", rules.filter((rule) => rule.decided).flatMap(describeOne)),
-    ...section("Other rules for this action", rules.filter((rule) => !rule.decided).flatMap(describeOne)),
     ...section("Facts", facts ? table(factRows(facts, "")) : []),
+    ...section("Other rules for this action", rules.filter((rule) => !rule.decided).flatMap(describeOne)),
     "",
     `Policies ${entry.policies}${entry.policies === state.policies ? " (in force)" : " (replaced since)"}`,
   ]);
