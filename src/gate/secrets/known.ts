@@ -2,6 +2,7 @@ import { isSensitiveName } from "./literals.js";
 import { REDACTED, type Span } from "./spans.js";
 
 const HEAD = 4;
+const SIEVE_SIZE = 65_521;
 const PIECE = 64;
 const QUOTES = "\"'`";
 
@@ -11,6 +12,9 @@ export class KnownSecrets {
   readonly #onlyQuoted = new Map<string, boolean>();
   /** The lengths of the values that start alike. */
   readonly #lengths = new Map<number, Set<number>>();
+
+  /** Set for each head in `#lengths`, and a few others. It spares most positions of a text the look-up. */
+  #sieve: Uint8Array | undefined;
 
   get isEmpty(): boolean {
     return this.#onlyQuoted.size === 0;
@@ -33,9 +37,12 @@ export class KnownSecrets {
 
   find(text: string): Span[] {
     const spans: Span[] = [];
-    if (this.isEmpty) return spans;
+    const sieve = this.#sieve;
+    if (!sieve) return spans;
+    let head = headOf(text.slice(0, HEAD - 1));
     for (let start = 0; start + HEAD <= text.length; start += 1) {
-      const lengths = this.#lengths.get(headAt(text, start));
+      head = shiftIn(head, text.charCodeAt(start + HEAD - 1));
+      const lengths = sieve[head % SIEVE_SIZE] ? this.#lengths.get(head) : undefined;
       if (!lengths) continue;
       for (const length of lengths) {
         const end = start + length;
@@ -50,16 +57,20 @@ export class KnownSecrets {
     // Finding part of the marker in the marker would never end.
     if (piece.length < HEAD || REDACTED.includes(piece)) return;
     this.#onlyQuoted.set(piece, onlyQuoted);
-    const head = headAt(piece, 0);
+    const head = headOf(piece.slice(0, HEAD));
+    this.#sieve ??= new Uint8Array(SIEVE_SIZE);
+    this.#sieve[head % SIEVE_SIZE] = 1;
     this.#lengths.set(head, (this.#lengths.get(head) ?? new Set<number>()).add(piece.length));
   }
 }
 
-/** Seven bits of each of four characters: a small integer, which a Map finds without allocating. */
-function headAt(text: string, start: number): number {
-  let head = 0;
-  for (let offset = 0; offset < HEAD; offset += 1) head = (head << 7) | (text.charCodeAt(start + offset) & 0x7f);
-  return head;
+/** A head is seven bits of each of the last four characters: a small integer, which a Map finds without allocating. */
+function shiftIn(head: number, unit: number): number {
+  return ((head & 0x1fffff) << 7) | (unit & 0x7f);
+}
+
+function headOf(text: string): number {
+  return text.split("").reduce((head, unit) => shiftIn(head, unit.charCodeAt(0)), 0);
 }
 
 function isQuoted(text: string, start: number, end: number): boolean {
