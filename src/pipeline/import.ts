@@ -43,7 +43,8 @@ export interface ImportSummary extends ImportCounts {
 
 export type Importer = Pick<Actor, "importScan" | "readScan" | "finishImport" | "submit">;
 
-const PAGE = 2_000;
+/** Few enough that preparing them keeps no other caller waiting. */
+const PAGE = 500;
 const MAX_DENIALS = 20;
 
 export async function importScans(
@@ -74,19 +75,16 @@ export async function importScans(
     return scan;
   }
 
-  let refused = false;
   for (const input of inputs) {
     const kept = resultOf(await keep(actor, input));
     if (kept) scans.push(await store(input.name, kept));
-    else refused = true;
   }
   // A log that was refused might have reported what the others leave out.
-  const finished =
-    refused || scans.length === 0
-      ? undefined
-      : await actor.finishImport({ scans: scans.map(({ evidence }) => evidence) });
-  const absent = (finished && resultOf(finished)?.absent) ?? [];
-  return { ...totalOf(scans), scans, absent, denials: [...denials] };
+  const isWhole = scans.length > 0 && scans.length === inputs.length;
+  const finished = isWhole
+    ? resultOf(await actor.finishImport({ scans: scans.map(({ evidence }) => evidence) }))
+    : undefined;
+  return { ...totalOf(scans), scans, absent: finished?.absent ?? [], denials: [...denials] };
 }
 
 async function keep(actor: Importer, input: ScanInput): Promise<Answer<ScanObservation>> {
@@ -95,7 +93,7 @@ async function keep(actor: Importer, input: ScanInput): Promise<Answer<ScanObser
   return actor.importScan({ sarif: log, name, strip_prefixes: [...stripPrefixes], category, incomplete });
 }
 
-export function totalOf(scans: readonly ImportCounts[]): ImportCounts {
+function totalOf(scans: readonly ImportCounts[]): ImportCounts {
   const sum = (key: keyof ImportCounts): number => scans.reduce((total, scan) => total + scan[key], 0);
   return {
     results: sum("results"),

@@ -3,11 +3,13 @@ import { isDeepStrictEqual } from "node:util";
 import { FindgateError } from "../errors.js";
 import type { GateEntry } from "../gate/action.js";
 import { actionNamed } from "../gate/actions/index.js";
+import type { Answer } from "../gate/answer.js";
 import { fold, openingState, retryKey } from "../gate/fold.js";
 import type { Gate } from "../gate/gate.js";
 import { sha256Hex } from "../journal/hash.js";
 import { Journal } from "../journal/journal.js";
 import type { Store } from "../journal/store.js";
+import { getOrCreate } from "../maps.js";
 import { Translator } from "./translate.js";
 
 export interface Resubmitted {
@@ -19,7 +21,7 @@ export interface Resubmitted {
   readonly status: "allowed" | "known" | "denied" | "skipped";
   /** What it was about there, and what that is called here. */
   readonly was: string;
-  readonly resource?: string;
+  readonly resource: string | undefined;
   readonly message: string;
 }
 
@@ -46,53 +48,61 @@ export async function resubmit(gate: Gate, other: Store): Promise<Resubmission> 
   }
 
   const there = openingState(await theirs.entry(0));
-  const translator = new Translator(gate, { state: there, store: other, common });
-  const requests: Resubmitted[] = [];
-  let inFlight: Promise<Resubmitted>[] = [];
-  let lane = { principal: "", submit: gate.lane({ principal: "", via: "claimed" }) };
-  const settle = async (): Promise<void> => {
-    requests.push(...(await Promise.all(inFlight)));
-    inFlight = [];
-  };
-
-  for await (const journaled of theirs.entries(0)) {
-    const entry = journaled as GateEntry;
-    if (entry.seq >= common && entry.decision === "allow" && actionNamed(entry.action)?.apply) {
-      // A scan's results name nothing that an earlier one creates, so they can share commits.
-      const waits = !translator.isScannerResult(entry) || entry.principal !== lane.principal;
-      if (waits || inFlight.length >= MAX_IN_FLIGHT) await settle();
-      const { principal } = entry;
-      if (principal !== lane.principal) lane = { principal, submit: gate.lane({ principal, via: "claimed" }) };
-      inFlight.push((await ask(entry, lane.submit)).outcome);
-      if (waits) await settle();
-    }
+  const asker = new Asker(gate, new Translator(gate, { state: there, store: other, common }));
+  for await (const entry of theirs.entries(0)) {
+    const changedState = entry.decision === "allow" && actionNamed(entry.action)?.apply !== undefined;
+    if (entry.seq >= common && changedState) await asker.ask(entry as GateEntry);
     fold(there, entry);
   }
-  await settle();
-  return { diverged: true, common, requests };
+  return { diverged: true, common, requests: await asker.settle() };
+}
 
-  /** Resolves once the request is submitted, which is before it has an outcome. */
-  async function ask(entry: GateEntry, submit: ReturnType<Gate["lane"]>): Promise<{ outcome: Promise<Resubmitted> }> {
-    const about = { seq: entry.seq, action: entry.action, principal: entry.principal, was: entry.resource };
-    const idempotency_key = `resubmit ${entry.seq} ${sha256Hex(JSON.stringify(entry))}`;
-    const conclude = (status: Resubmitted["status"], resource: string, message: string): Resubmitted => {
-      if (status !== "denied") translator.learn(entry.resource, resource);
-      return { ...about, status, resource, message };
+class Asker {
+  readonly #gate: Gate;
+  readonly #translator: Translator;
+  readonly #lanes = new Map<string, (request: unknown) => Promise<Answer>>();
+  readonly #inFlight: Promise<Resubmitted>[] = [];
+  readonly #settled: Resubmitted[] = [];
+
+  constructor(gate: Gate, translator: Translator) {
+    this.#gate = gate;
+    this.#translator = translator;
+  }
+
+  /** A scan's results need nothing from one another, so they share commits. Any other request goes alone. */
+  async ask(entry: GateEntry): Promise<void> {
+    const goesAlone = !this.#translator.isScannerResult(entry);
+    if (goesAlone || this.#inFlight.length >= MAX_IN_FLIGHT) await this.settle();
+    this.#inFlight.push(this.#outcomeOf(entry, await this.#translator.requestOf(entry)));
+    if (goesAlone) await this.settle();
+  }
+
+  /** Every outcome so far, in order. */
+  async settle(): Promise<Resubmitted[]> {
+    this.#settled.push(...(await Promise.all(this.#inFlight.splice(0))));
+    return this.#settled;
+  }
+
+  async #outcomeOf(entry: GateEntry, request: object | string): Promise<Resubmitted> {
+    const { seq, action, principal, resource: was } = entry;
+    const conclude = (status: Resubmitted["status"], message: string, resource?: string): Resubmitted => {
+      if (resource !== undefined) this.#translator.learn(was, resource);
+      return { seq, action, principal, status, was, resource, message };
     };
 
-    const earlier = gate.casebook.state.answered.get(retryKey(entry.principal, sha256Hex(idempotency_key)));
+    const { casebook } = this.#gate;
+    const key = `resubmit ${seq} ${sha256Hex(JSON.stringify(entry))}`;
+    const earlier = casebook.state.answered.get(retryKey(principal, sha256Hex(key)));
     if (earlier) {
-      const { decision, resource, seq } = await gate.casebook.entry(earlier.seq);
-      const status = decision === "allow" ? "known" : "denied";
-      return { outcome: Promise.resolve(conclude(status, resource, `Resubmitted before, as entry ${seq}.`)) };
+      const { decision, resource } = await casebook.entry(earlier.seq);
+      const message = `It was resubmitted before, as entry ${earlier.seq}.`;
+      return decision === "allow" ? conclude("known", message, resource) : conclude("denied", message);
     }
-    const request = await translator.requestOf(entry);
-    if (typeof request === "string")
-      return { outcome: Promise.resolve({ ...about, status: "skipped", message: request }) };
-    const answer = submit({ ...request, action: entry.action, idempotency_key });
-    return {
-      outcome: answer.then((it) => conclude(it.decision === "allow" ? "allowed" : "denied", it.resource, it.message)),
-    };
+    if (typeof request === "string") return conclude("skipped", request);
+
+    const submit = getOrCreate(this.#lanes, principal, () => this.#gate.lane({ principal, via: "claimed" }));
+    const { decision, message, resource } = await submit({ ...request, action, idempotency_key: key });
+    return decision === "allow" ? conclude("allowed", message, resource) : conclude("denied", message);
   }
 }
 

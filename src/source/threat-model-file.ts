@@ -14,7 +14,7 @@ const glob = z
     'a pattern cannot be negated; list it under "exclude" without the "!"',
   );
 
-export const threatModelSpecSchema = z.strictObject({
+const threatModelSpecSchema = z.strictObject({
   description: z.string().max(100_000).optional(),
   scope: z
     .strictObject({
