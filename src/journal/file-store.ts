@@ -88,7 +88,8 @@ export class FileStore implements Store {
         },
       });
       // A retry is answered from an earlier commit, whose writer may have died between its rename and this sync.
-      if (!appended) await this.#explaining("write", () => syncFolder(this.folder));
+      // The folder is gone if `work` moved the journal into a database.
+      if (!appended && fs.existsSync(this.folder)) await this.#explaining("write", () => syncFolder(this.folder));
       return result;
     });
   }
