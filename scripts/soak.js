@@ -1,19 +1,22 @@
-// node scripts/soak.js [KILLS]: kills concurrent `findgate submit` processes at random moments, then shows that every
-// request that was acknowledged is in the journal, and that no checkpoint on the way was forked. Build first.
+// node scripts/soak.js [KILLS] [--bare]: kills concurrent `findgate submit` processes at random moments, then shows
+// that every acknowledged request is in the journal, and that no checkpoint on the way was forked. Build first.
+// With --bare the writers have no gate, which spends the time on commits instead of on starting up.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
 import { BIN, findingAt, scratch, writeTree } from "../bench/support.js";
 import { verifyReplay } from "../dist/audit/replay/replay.js";
 import { initEngagement, openEngagement, verifyChain } from "../dist/index.js";
 
 const WRITERS = 4;
-const LONGEST_LIFE_MS = 60;
-const kills = Number(process.argv[2] ?? 1_000);
+const { values, positionals } = parseArgs({ options: { bare: { type: "boolean" } }, allowPositionals: true });
+const kills = Number(positionals[0] ?? 1_000);
 assert(Number.isInteger(kills) && kills > 0, "Give the number of kills.");
 
 const workspace = scratch();
@@ -27,7 +30,9 @@ let sent = 0;
 
 /** Resolves once the writer has had its first answer, to the function that floods and kills it. */
 async function startWriter() {
-  const args = [BIN, "submit", "--as", "pattern_scout", "--workspace", workspace];
+  const args = values.bare
+    ? [join(import.meta.dirname, "soak-writer.js"), workspace]
+    : [BIN, "submit", "--as", "pattern_scout", "--workspace", workspace];
   const child = spawn(process.execPath, args, { stdio: ["pipe", "pipe", "inherit"] });
   const closed = once(child, "close");
   const answers = createInterface(child.stdout);
@@ -40,18 +45,20 @@ async function startWriter() {
   // Requests that are on their way when the writer dies have nowhere to go.
   child.stdin.on("error", () => {});
   answers.on("line", (line) => {
-    const { decision, seq } = JSON.parse(line);
-    assert.equal(decision, "allow", line);
+    const { seq } = JSON.parse(line);
     assert(!acknowledged.has(seq), `Entry ${seq} was acknowledged twice: the journal forked.`);
     acknowledged.set(seq, waiting.shift());
   });
+  const nextAnswer = () => Promise.race([once(answers, "line"), closed]);
   send();
-  await Promise.race([once(answers, "line"), closed]);
+  await nextAnswer();
 
   return async () => {
     answers.on("line", send);
-    for (let count = Math.ceil(Math.random() * 4); count > 0; count--) send();
-    await sleep(Math.random() * LONGEST_LIFE_MS);
+    for (let count = randomInt(1, 5); count > 0; count--) send();
+    // Counting answers first puts the kill among commits, however slow the machine is.
+    for (let count = randomInt(4); count > 0; count--) await nextAnswer();
+    await sleep(randomInt(8));
     child.kill("SIGKILL");
     assert.equal((await closed)[1], "SIGKILL", "A writer ended by itself.");
   };
