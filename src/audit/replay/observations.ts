@@ -2,7 +2,7 @@
 import type { TaintChain, WitnessType } from "../../analysis/results.js";
 import { isReason } from "../../analysis/witness.js";
 import { type CodeSpan, type Finding, formatLocation, type Location, lastLineOf } from "../../engagement/finding.js";
-import { isOnPinnedLines } from "../../engagement/scanner-result.js";
+import type { Placement } from "../../engagement/scanner-result.js";
 import type { State } from "../../engagement/state.js";
 import type { GateEntry } from "../../gate/action.js";
 import type { AdvocateObservation } from "../../gate/actions/advocate-finding.js";
@@ -107,7 +107,7 @@ export class SecondLook {
     if (!observed.in_scope) expectSame(entry, "observed.in_scope", false, isInScope(pinned, observed.location));
   }
 
-  /** False if a cited scan was withdrawn, and so cannot be read again. */
+  /** False if some result had to be believed. */
   async #scannerResults(entry: Storing, state: State, pinned: Pinned): Promise<boolean> {
     const { input, observed } = entry;
     let complete = true;
@@ -115,15 +115,14 @@ export class SecondLook {
       const recorded = observed.citations[index];
       if (cited.type !== "analyzer" || !recorded || !("placement" in recorded)) continue;
       const scan = await this.#scans.read(cited.evidence, state, pinned);
-      complete &&= scan !== undefined;
-      if (!scan) continue;
-      const result = scan.find(cited.run, cited.result);
-      if (!result) throw differs(entry, `run ${cited.run} of the scan has no result ${cited.result}`);
-      // Other placements can come of a file that had been edited on disk. Only these let a finding be rebutted.
-      if (isOnPinnedLines(recorded.placement)) {
-        const [seen] = observeCitations([cited], pinned, { location: input.location ?? null, results: [result] });
-        expectSame(entry, `observed.citations[${index}]`, recorded, seen);
+      const result = scan?.find(cited.run, cited.result);
+      if (scan && !result) throw differs(entry, `run ${cited.run} of the scan has no result ${cited.result}`);
+      if (!result || dependsOnMachine(recorded.placement, result.scanner.placement)) {
+        complete = false;
+        continue;
       }
+      const [seen] = observeCitations([cited], pinned, { location: input.location ?? null, results: [result] });
+      expectSame(entry, `observed.citations[${index}]`, recorded, seen);
       this.counts.scanner_results += 1;
     }
     return complete;
@@ -195,6 +194,15 @@ export class SecondLook {
     if (prover === PROVER_VERSION) throw differs(entry, why);
     this.#outdated.push({ seq: entry.seq, prover });
   }
+}
+
+/**
+ * Whether an honest gate could have placed a scanner's result otherwise: an absolute path maps by the checkout's
+ * folder, and a result with no snippet is doubted by what was checked out or edited on disk at the time.
+ */
+function dependsOnMachine(recorded: Placement, seen: Placement): boolean {
+  if (recorded === seen) return false;
+  return seen === "outside" || (recorded !== "confirmed" && recorded !== "none");
 }
 
 function expectSame(entry: GateEntry, name: string, recorded: unknown, seen: unknown): void {

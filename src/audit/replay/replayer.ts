@@ -111,8 +111,7 @@ export class Replayer {
     this.#at ??= await this.#open(entry);
     const at = this.#at;
     const { state } = at;
-    if (entry.policies !== state.policies)
-      throw forged("policies-differ", entry, "names policies that were not in force");
+    if (entry.policies !== state.policies) throw forged("policies-differ", entry, "names policies not in force");
 
     if (entry.action === RECOVER) {
       checkRecovery(entry);

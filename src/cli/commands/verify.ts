@@ -23,7 +23,10 @@ interface Options {
   readonly source?: readonly string[];
 }
 
-export async function run(call: Call<Options, [string | undefined]>): Promise<ExitStatus> {
+type VerifyCall = Call<Options, [string | undefined]>;
+type Result = ChainVerification | ReplayVerification;
+
+export async function run(call: VerifyCall): Promise<ExitStatus> {
   const { options, out } = call;
   checkSources(options);
   const result = await verify(call);
@@ -40,11 +43,7 @@ function checkSources({ replay, source = [] }: Options): void {
   if (wrong !== undefined) throw new FindgateError("input", "usage", `${wrong} is no folder. Name the audited tree.`);
 }
 
-async function verify({
-  args: [folder],
-  options,
-  out,
-}: Call<Options, [string | undefined]>): Promise<ChainVerification | ReplayVerification> {
+async function verify({ args: [folder], options, out }: VerifyCall): Promise<Result> {
   const read = (file?: string) => (file === undefined ? undefined : readInputFile(file, MAX_SEED_BYTES));
   const given = options.key === undefined ? undefined : await readVerifierFile(options.key);
   const signed = { seed: await read(options.seed), since: await read(options.since) };
@@ -74,7 +73,7 @@ async function inWorkspace(
   return { store: await storeOf(workspace, name, options.store), key };
 }
 
-function* describe(result: ChainVerification | ReplayVerification, options: Options): Iterable<string> {
+function* describe(result: Result, options: Options): Iterable<string> {
   if (!result.ok) {
     yield `FAILED (${result.error.code}): ${result.error.message}`;
     return;

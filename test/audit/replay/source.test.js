@@ -50,6 +50,10 @@ test.each([
   ],
   ["an invented witness", (entries) => [entries[3], entries[3].input.witnesses[0], { quote: "validate(host)" }]],
   ["an invented result", (entries) => [scannerEntry(entries), scannerEntry(entries).input.citations[0], { result: 1 }]],
+  [
+    "a snippet that the scan never had",
+    (entries) => [scannerEntry(entries), scannerEntry(entries).observed.citations[0], { placement: "confirmed" }],
+  ],
 ])("%s takes the source to catch", async (_, choose) => {
   const made = await cited();
   let seq;
@@ -61,6 +65,19 @@ test.each([
   expect((await verifyReplay(made.journal)).ok).toBe(true);
   const { error } = await verifyReplay(made.journal, { sources: [made.source] });
   expect(error).toMatchObject({ code: "observation-differs", seq });
+});
+
+test("a result whose path made sense only in the gate's checkout is believed, not called a forgery", async () => {
+  const { journal, source, as } = await newEngagement({
+    "src/app.js": FILES["src/app.js"],
+    "app.js": FILES["src/app.js"],
+  });
+  await importScans(as("static_hunter"), [{ name: "lint", sarif: scanOf(5).replace("src/", `file://${source}/src/`) }]);
+  expect(scannerEntry(readEntries(journal)).observed.location.path).toBe("src/app.js");
+  const elsewhere = scratch();
+  cpSync(source, elsewhere, { recursive: true });
+  const { replay } = await verifyReplay(journal, { sources: [elsewhere] });
+  expect(replay.from_record.observations.store_finding).toBe(1);
 });
 
 test("the results of a withdrawn scan are taken from the record", async () => {
