@@ -1,5 +1,6 @@
 // Looks in the source again for what an allowed entry says that the gate saw there.
 import type { TaintChain, WitnessType } from "../../analysis/results.js";
+import { PROVER_VERSION } from "../../analysis/version.js";
 import { isReason } from "../../analysis/witness.js";
 import { type CodeSpan, type Finding, formatLocation, type Location, lastLineOf } from "../../engagement/finding.js";
 import type { Placement } from "../../engagement/scanner-result.js";
@@ -19,8 +20,6 @@ import { AuditError, forged } from "../errors.js";
 import { describeDifference, firstDifference } from "./difference.js";
 import type { EvidenceCheck } from "./evidence.js";
 import { ScanReader } from "./scans.js";
-
-const PROVER_VERSION = 1;
 
 type Quote = Location & { readonly quote: string };
 type Reason = Location & { readonly type: WitnessType };
