@@ -1,0 +1,173 @@
+import type { Expression, Statement } from "../../ir/ir.js";
+import type { Lowering } from "../builder.js";
+import type { Syntax } from "../syntax.js";
+import { bind, capturedNames, identifier } from "./bindings.js";
+import { lowerDefinition } from "./definitions.js";
+
+const WITHOUT_EFFECT = new Set([
+  "pass_statement",
+  "global_statement",
+  "nonlocal_statement",
+  "future_import_statement",
+  "type_alias_statement",
+]);
+const LITERAL_PATTERNS = new Set(["string", "concatenated_string", "integer", "true", "false", "none"]);
+
+export function lowerStatement(b: Lowering, node: Syntax): Statement[] {
+  const body = (): Statement[] => b.statements([node.field("body")]);
+  const otherwise = (): Statement[] => b.statements([node.child("else_clause")?.field("body")]);
+  const operands = (): Expression[] => node.children.map((child) => b.lowerExpression(child));
+  switch (node.type) {
+    case "block":
+      return b.statements(node.children);
+    case "expression_statement":
+      return operands().map((value) => b.run(value));
+    case "function_definition":
+    case "class_definition":
+      return lowerDefinition(b, node, []);
+    case "decorated_definition":
+      return lowerDefinition(b, node.field("definition") ?? node, node.all("decorator"));
+    case "import_statement":
+    case "import_from_statement":
+      return lowerImport(b, node);
+    case "if_statement":
+      return [node, ...node.all("elif_clause")].reduceRight(
+        (alternate, clause) => [
+          b.when(b.operand(clause, "condition"), b.statements([clause.field("consequence")]), alternate),
+        ],
+        otherwise(),
+      );
+    case "match_statement":
+      return lowerMatch(b, node);
+    case "while_statement":
+      return [b.loop(node, { test: () => b.operand(node, "condition"), body, otherwise })];
+    case "for_statement": {
+      const left = node.field("left") ?? node;
+      return b.each(left, b.operand(node, "right"), (element) => [...bind(b, left, element, left), ...body()], {
+        otherwise,
+      });
+    }
+    case "break_statement":
+      return [b.jump(node, "break")];
+    case "continue_statement":
+      return [b.jump(node, "continue")];
+    case "return_statement":
+      return [{ kind: "return", value: operands()[0] ?? b.literal(node, null) }];
+    case "raise_statement":
+      return [{ kind: "throw", value: b.opaque(node, "an exception", operands()) }];
+    case "assert_statement":
+      // `python -O` removes assertions, so they guard nothing.
+      return [
+        b.when(
+          b.coin(node),
+          operands().map((value) => b.run(value)),
+        ),
+      ];
+    case "delete_statement":
+      return node.children
+        .flatMap((child) => (child.type === "expression_list" ? child.children : [child]))
+        .flatMap((target) => lowerDelete(b, target));
+    case "print_statement":
+      return [
+        b.run(
+          b.opaque(
+            node,
+            "`print`",
+            node.fields("argument").map((argument) => b.lowerExpression(argument)),
+          ),
+        ),
+      ];
+    case "try_statement":
+      return lowerTry(b, node, otherwise);
+    case "with_statement":
+      return lowerWith(b, node);
+    case "ERROR":
+      return [b.run(b.unsupported(node)), ...b.statements(node.children)];
+    default:
+      return WITHOUT_EFFECT.has(node.type) ? [] : [b.run(b.lowerExpression(node))];
+  }
+}
+
+function lowerImport(b: Lowering, node: Syntax): Statement[] {
+  const dotted = (name: Syntax | undefined): string => identifier(name).replace(/\s/g, "");
+  const load = (specifier: string): Expression => b.make(node, { kind: "import", specifier });
+  const from = node.field("module_name");
+  if (node.child("wildcard_import")) b.module.wildcards.push(dotted(from));
+  return node.fields("name").map((name) => {
+    const alias = name.field("alias");
+    const imported = dotted(name.field("name") ?? name);
+    const local = alias ? identifier(alias) : (imported.split(".")[0] ?? "");
+    const value = from ? b.member(name, load(dotted(from)), imported) : load(alias ? imported : local);
+    return b.run(b.assign(name, b.name(name, local), value));
+  });
+}
+
+function lowerDelete(b: Lowering, target: Syntax): Statement[] {
+  if (target.type === "subscript") return [b.run(b.opaque(target, "`del`", [b.operand(target, "value")]))];
+  return bind(b, target, b.opaque(target, "a deleted name"), target);
+}
+
+function lowerTry(b: Lowering, node: Syntax, otherwise: () => Statement[]): Statement[] {
+  const body = [...b.statements([node.field("body")]), ...otherwise()];
+  const handlers = node.all("except_clause", "except_group_clause").map((clause) => {
+    const alias = clause.child("as_pattern")?.field("alias");
+    return [
+      ...(alias ? bind(b, alias, b.opaque(alias, "a caught exception"), alias) : []),
+      ...b.statements([clause.child("block")]),
+    ];
+  });
+  return [{ kind: "try", body, handlers, finalizer: b.statements([node.child("finally_clause")?.child("block")]) }];
+}
+
+/** A context manager may swallow an exception, so what follows can be reached from anywhere in the body. */
+function lowerWith(b: Lowering, node: Syntax): Statement[] {
+  const entered = (node.child("with_clause")?.children ?? []).flatMap((item) => {
+    const value = item.field("value");
+    const alias = value?.field("alias");
+    const manager = b.expression(alias ? value?.children[0] : value, item);
+    const result = b.call(item, b.make(item, { kind: "global", name: "[enter]" }), [{ value: manager }]);
+    return alias ? bind(b, alias, result, item) : [b.run(result)];
+  });
+  return [...entered, { kind: "try", body: b.statements([node.field("body")]), handlers: [[]], finalizer: [] }];
+}
+
+function lowerMatch(b: Lowering, node: Syntax): Statement[] {
+  const statements: Statement[] = [];
+  const subjects = node.fields("subject");
+  const header = subjects[0] ?? node;
+  const values = subjects.map((subject) => b.lowerExpression(subject));
+  const subject = b.once(
+    header,
+    values.length === 1 && values[0] ? values[0] : b.opaque(header, "a tuple", values),
+    statements,
+  );
+  const label = Symbol();
+  const cases = (node.field("body")?.all("case_clause") ?? []).map((clause) => {
+    const patterns = clause.all("case_pattern");
+    const [pattern = clause] = patterns;
+    const captures = patterns
+      .flatMap(capturedNames)
+      .flatMap((name) => bind(b, name, b.opaque(name, "a captured pattern", [subject()]), name));
+    const matches = patterns.length === 1 ? patternTest(b, pattern, subject) : b.coin(pattern);
+    const guard = clause.field("guard")?.children.map((condition) => b.lowerExpression(condition)) ?? [];
+    const test = b.chain(pattern, "and", [matches, b.sequence(pattern, captures, b.literal(pattern, true)), ...guard]);
+    const body: Statement[] = [...b.statements([clause.field("consequence")]), { kind: "jump", label }];
+    return { test, body };
+  });
+  return [...statements, { kind: "block", label, body: [{ kind: "switch", at: b.at(header), cases }] }];
+}
+
+function patternTest(b: Lowering, pattern: Syntax, subject: () => Expression): Expression {
+  if (pattern.text === "_") return b.literal(pattern, true);
+  if (LITERAL_PATTERNS.has(pattern.type)) return b.binary(pattern, "equals", subject(), b.lowerExpression(pattern));
+  const isChoice =
+    (pattern.type === "case_pattern" || pattern.type === "union_pattern") &&
+    pattern.tokens.every((token) => token === "|");
+  return isChoice
+    ? b.chain(
+        pattern,
+        "or",
+        pattern.children.map((child) => patternTest(b, child, subject)),
+      )
+    : b.coin(pattern);
+}

@@ -1,0 +1,326 @@
+// Reading members, items and elements.
+
+import type { Class, Expression, Span } from "../ir/ir.js";
+import { nameOf } from "../ir/walk.js";
+import { dispatchMethod, lookUpMethod } from "../program/dispatch.js";
+import { isFixed, uniteTaints } from "../values/blur.js";
+import { anyOf } from "../values/join.js";
+import { blurValue, holesOf, pieceOf, reasonsOf, withReason } from "../values/text.js";
+import {
+  type Cell,
+  constant,
+  constantsOf,
+  contentsOf,
+  isNullish,
+  isString,
+  knownInteger,
+  knownString,
+  NOTHING,
+  type Option,
+  oneOf,
+  type Taint,
+  type Unknown,
+  unknown,
+  unknownOption,
+  type Value,
+} from "../values/value.js";
+import { numberFrom, opaque } from "./conversions.js";
+import { isExact, keysOf, slotName } from "./heap.js";
+import type { Run } from "./run.js";
+import { readProperty, sourceValue } from "./sources.js";
+import { coerce } from "./types.js";
+import { readVariable, valueOfDefinition } from "./variables.js";
+
+const MAX_LIBRARY_NAME = 120;
+const INHERITED = new Set(Object.getOwnPropertyNames(Object.prototype));
+
+export function libraryPath(holder: string | undefined, name: string): string | undefined {
+  return holder && holder.length < MAX_LIBRARY_NAME
+    ? `${holder}.${name}`.replace(/^(globalThis|global|window|builtins)\./, "")
+    : undefined;
+}
+
+export function fieldOf(run: Run, cls: Class | undefined, name: string, at: Span): Taint {
+  const top = cls && (run.world.program.ancestry(cls).findLast(({ isInterface }) => !isInterface) ?? cls);
+  const key = `${(top?.initializer ?? at.fn).module.path} ${top?.qualifiedName} ${name}`;
+  return { origin: run.world.origin(key, "store", at, name), trail: undefined };
+}
+
+function anyResult(values: readonly Value[], why: string, at: Span): Value {
+  const [only] = values;
+  const value = only && values.length === 1 ? only : anyOf(values);
+  return value.options.length > 0 ? value : unknown(why, at);
+}
+
+/** Reads once, and gives the same value until something may have changed the object. */
+export function remembered(run: Run, object: Value, key: string, read: () => Value): Value {
+  const isPlain = object.options.every((option) => option.kind === "unknown" && !option.instanceOf);
+  const known = isPlain ? run.state.reads.get(`${object.id} ${key}`) : undefined;
+  const value = known ?? read();
+  if (isPlain && run.state.reads.size < 200) run.state.reads.set(`${object.id} ${key}`, value);
+  return value;
+}
+
+export function readLibraryName(run: Run, name: string, site: Expression): Value {
+  const behaviour = run.world.program.catalog.find(site.at.fn.module, name);
+  const isCalled = site.parent?.kind === "call" && site.parent.callee === site;
+  return behaviour?.source && !isCalled
+    ? sourceValue(run, behaviour, site)
+    : valueOfDefinition(run, { kind: "library", name }, site.at);
+}
+
+export function readMember(run: Run, object: Value, name: string, site: Expression): Value {
+  const { at } = site;
+  const read = (): Value =>
+    anyResult(
+      object.options.map((option) => memberOf(run, object, option, name, site)),
+      `the member ${name}`,
+      at,
+    );
+  const isComputed = run.world.program
+    .names(at.fn.module)
+    .methods.get(name)
+    .some(({ wrapped }) => wrapped);
+  return isComputed ? read() : remembered(run, object, `.${name}`, read);
+}
+
+function memberOf(run: Run, object: Value, option: Option, name: string, site: Expression): Value {
+  const { at } = site;
+  const { module } = at.fn;
+  const { program } = run.world;
+  const cell = run.heap.cell(option);
+  if (isNullish(option)) return module.dialect.prototypes ? constant(undefined) : NOTHING;
+  if (cell?.shape === "instance" || (cell?.shape === "record" && module.dialect.prototypes))
+    return readField(run, option, cell, name, at);
+  if (name === "length" && (cell || isString(option))) return lengthOf(run, oneOf([option]), at);
+  if (option.kind === "module" || option.kind === "package" || option.kind === "class") {
+    const definition = program.member(option, name, module);
+    const methods = option.kind === "class" ? lookUpMethod(program, program.ancestry(option.cls), name).targets : [];
+    if (methods.length > 0)
+      return anyOf([oneOf(methods.map((fn) => ({ kind: "function", fn }))), unknown(`the method ${name}`, at)]);
+    return definition.kind === "library"
+      ? readLibraryName(run, definition.name, site)
+      : valueOfDefinition(run, definition, at);
+  }
+  if (
+    name === "default" &&
+    module.dialect.prototypes &&
+    (option.kind === "function" || (option.kind === "unknown" && option.library))
+  )
+    return oneOf([option]);
+  if (option.kind !== "unknown" && option.kind !== "text")
+    return opaque(run, `the member ${name}`, [oneOf([option])], at);
+  const found = program.catalog.findMember(module, option.library ? [option.library, "*"] : ["*"], name);
+  const receiver = object.options.length === 1 ? object : oneOf([option]);
+  const property = found && readProperty(run, found.name, found.behaviour, receiver, site);
+  if (property) return property;
+  if (option.kind === "text") return opaque(run, `the member ${name}`, [receiver], at);
+  if (option.instanceOf) return readUnknownField(run, option, option.instanceOf, name, at);
+  if (option.library && option.taints.length === 0 && !option.isGuess && found?.behaviour.constant === undefined) {
+    const definition = program.member({ kind: "library", name: option.library }, name, module);
+    if (definition.kind !== "library") return valueOfDefinition(run, definition, at);
+  }
+  const taints =
+    option.why === "`this`" ? uniteTaints(option.taints, [fieldOf(run, undefined, name, at)]) : option.taints;
+  const library = libraryPath(option.library, name)?.replace(/^jakarta\./, "javax.");
+  const why =
+    library && taints.length === 0
+      ? `from ${library}`
+      : `${nameOf(site.kind === "member" ? site.object : site) ?? "…"}.${name}`;
+  return unknown(why, at, {
+    taints,
+    library: library ?? guessed(run, name, at),
+    isGuess: library ? option.isGuess : true,
+  });
+}
+
+/** A member such as `this.db` is taken for what a parameter of that name would be. */
+function guessed(run: Run, name: string, at: Span): string | undefined {
+  const { parameterNames } = run.world.program.catalog.framework(at.fn.module);
+  return Object.hasOwn(parameterNames, name) && name === "db" ? parameterNames[name] : undefined;
+}
+
+export function lengthOf(run: Run, value: Value, at: Span): Value {
+  const lengths = value.options.map((option) => {
+    const cell = run.heap.cell(option);
+    if (cell?.shape === "builder" && !cell.escaped) return lengthOf(run, anyOf(cell.items), at);
+    if (cell && (cell.shape === "list" || cell.shape === "tuple") && isExact(cell)) return constant(cell.items.length);
+    const isAscii = option.kind === "constant" && typeof option.value === "string" && /^[\t-~]*$/.test(option.value);
+    return isAscii
+      ? constant(String(option.value).length)
+      : numberFrom([cell ? unknown("a length", at) : oneOf([option])], at, "takes only its length");
+  });
+  return anyOf(lengths);
+}
+
+function readField(run: Run, option: Option, cell: Cell, name: string, at: Span): Value {
+  const { program } = run.world;
+  const slot = cell.slots.get(`string:${name}`);
+  const variable = cell.cls && program.staticOf(cell.cls, name);
+  const found = [slot?.value ?? cell.rest, ...(variable ? [readVariable(run, variable, at)] : [])];
+  if (cell.cls && !slot?.isCertain && !variable) {
+    // A method that is read keeps its instance, and a field that was never set has a default.
+    if (program.ancestry(cell.cls).some(({ methods }) => methods.has(name))) run.heap.escape(oneOf([option]), at);
+    found.push(unknown(`the field ${name}`, at));
+  } else if (!slot?.isCertain && !variable) {
+    if (name === "default" && !slot) return oneOf([option]);
+    found.push(INHERITED.has(name) ? unknown(`the inherited member ${name}`, at) : constant(undefined));
+  }
+  if (cell.cls && cell.escaped) found.push(readUnknownField(run, cell.escaped, cell.cls, name, at));
+  return run.heap.readFrom(
+    cell,
+    found.filter(({ options }) => options.length > 0),
+  );
+}
+
+function readUnknownField(run: Run, instance: Unknown, cls: Class, name: string, at: Span): Value {
+  const { program } = run.world;
+  const holders = [
+    ...program.ancestry(cls),
+    ...(at.fn.module.dialect.enforcesTypes ? [] : program.progeny(cls).slice(1)),
+  ];
+  const declaring = holders.find(({ fieldTypes, statics }) => fieldTypes.has(name) || statics.has(name));
+  const variables = declaring?.fieldTypes.has(name) ? [] : holders.flatMap(({ statics }) => statics.get(name) ?? []);
+  // A base class from a library may give each instance its own value under the name of a class attribute.
+  const isForeign =
+    !at.fn.module.dialect.enforcesTypes &&
+    holders.some((holder) => holder.isOpen || program.basesOf(holder).some(({ kind }) => kind !== "class"));
+  const known = variables.map((variable) => readVariable(run, variable, at));
+  if (known.length > 0 && !isForeign && instance.taints.every(({ origin }) => origin.kind !== "source"))
+    return anyResult(known, name, at);
+  const methods = dispatchMethod(program, cls, name).targets.map((fn): Option => ({ kind: "function", fn }));
+  const field = unknown(`the field ${name}`, at, {
+    taints: uniteTaints(instance.taints, [fieldOf(run, cls, name, at)]),
+    library: guessed(run, name, at),
+    isGuess: guessed(run, name, at) !== undefined,
+  });
+  const typed = declaring
+    ? coerce(run, field, declaring.fieldTypes.get(name), { ...at, fn: declaring.initializer })
+    : field;
+  return anyOf([...known, oneOf(methods), typed]);
+}
+
+/** What a lookup can find. `missing` is the result when the key is not there. */
+export function lookUp(run: Run, cell: Cell, key: Value, missing: Value, at: Span): Value {
+  const keys = constantsOf(key);
+  const isKeyed = cell.shape === "record" || cell.shape === "map" || cell.shape === "instance";
+  const found = keys?.flatMap((option) => {
+    if (isKeyed) {
+      const slot = cell.slots.get(slotName(option, at, cell));
+      const isOdd =
+        typeof option.value === "boolean" || (INHERITED.has(String(option.value)) && !slot && cell.shape === "record");
+      return isOdd
+        ? [unknown("an inherited member", at), ...contentsOf(cell)]
+        : slot?.isCertain
+          ? [slot.value]
+          : [slot?.value ?? cell.rest, missing];
+    }
+    const position = knownInteger(oneOf([option])) ?? Number.NaN;
+    const item =
+      position >= 0
+        ? cell.items[position]
+        : at.fn.module.dialect.sequenceOperators && isExact(cell) && position < 0
+          ? cell.items.at(position)
+          : undefined;
+    return item ? [item] : position >= 0 ? [cell.rest, missing] : [...contentsOf(cell), missing];
+  });
+  const inherits = !keys && at.fn.module.dialect.prototypes && cell.shape !== "map";
+  if (inherits)
+    run.assumptions.add("Nothing pollutes Object.prototype, so a lookup finds only listed values or built-in members.");
+  const inherited = inherits ? [oneOf([{ ...INHERITED_MEMBER, at }])] : [];
+  const candidates = (found ?? [...contentsOf(cell), missing, ...inherited]).filter(
+    ({ options }) => options.length > 0,
+  );
+  const value = run.heap.readFrom(cell, candidates);
+  if (value.options.length === 0) return unknown("an item that is not there", at);
+  const listed = {
+    ...value,
+    reasons: value.reasons.map((reason) => (keys ? reason : { ...reason, isIncidental: false })),
+  };
+  return holesOf(value).every(isFixed)
+    ? withReason(listed, { type: "closed_set", at, why: "the lookup can find only literals" })
+    : value;
+}
+
+/** Such as `constructor`. As text it is a fixed phrase without quotes. */
+const INHERITED_MEMBER = {
+  kind: "unknown",
+  type: "any",
+  characters: 0n,
+  marks: ["fixed"],
+  taints: [],
+  checks: [],
+  why: "a built-in member",
+} as const;
+
+export function readIndex(run: Run, object: Value, key: Value, site: Expression): Value {
+  const { at } = site;
+  const { dialect } = at.fn.module;
+  const name = knownString(key);
+  if (name !== undefined && dialect.prototypes && !/^\d+$/.test(name)) return readMember(run, object, name, site);
+  const missing = dialect.prototypes ? constant(undefined) : NOTHING;
+  const read = (option: Option): Value => {
+    const cell = run.heap.cell(option);
+    if (isNullish(option)) return missing;
+    if (isString(option) || cell?.shape === "builder")
+      return characterOf(run, { ...object, options: [option] }, key, at);
+    if (cell && (cell.shape !== "instance" || dialect.prototypes) && (cell.shape !== "map" || !dialect.prototypes)) {
+      const found = lookUp(run, cell, key, missing, at);
+      return cell.shape === "instance"
+        ? anyOf([found, opaque(run, "a member of an instance", [object], at)])
+        : { ...found, reasons: reasonsOf([found, ...(holesOf(found).every(isFixed) ? [object] : [])]) };
+    }
+    if (option.kind !== "unknown")
+      return opaque(run, "an item of something that is not a collection", [oneOf([option])], at);
+    const isText = option.library === "Strings" || option.library === "Match";
+    return oneOf([
+      isText
+        ? pieceOf(option, false)
+        : unknownOption(option.taints.length > 0 ? option.why : `an item of a value that is ${option.why}`, option.at, {
+            taints: option.taints,
+          }),
+    ]);
+  };
+  const readAll = (): Value => anyResult(object.options.map(read), "an item", at);
+  const fixedKey = name ?? knownInteger(key);
+  return fixedKey === undefined ? readAll() : remembered(run, object, `[${typeof fixedKey} ${fixedKey}]`, readAll);
+}
+
+export function characterOf(run: Run, text: Value, position: Value, at: Span): Value {
+  const { dialect } = at.fn.module;
+  const frozen = run.heap.snapshot(text, at);
+  const [known, index] = [knownString(text), knownInteger(position)];
+  const character = known !== undefined && index !== undefined && /^[\t-~]*$/.test(known) ? known[index] : undefined;
+  if (character !== undefined)
+    return oneOf(
+      [{ kind: "constant", value: character, isCharacter: dialect.machineIntegers || undefined }],
+      reasonsOf([text, position]),
+    );
+  const piece = pieceOf(blurValue(frozen, at), false);
+  return oneOf([dialect.machineIntegers ? { ...piece, marks: ["character"] } : piece]);
+}
+
+/** Any one of the things that iterating over the value gives. */
+export function elementOf(run: Run, collection: Value, at: Span, ofKeys = false): Value {
+  const { dialect } = at.fn.module;
+  const elements = collection.options.map((option) => {
+    const cell = run.heap.cell(option);
+    if (isNullish(option)) return NOTHING;
+    if (cell?.shape === "record" && (ofKeys || !dialect.prototypes)) return run.heap.readFrom(cell, keysOf(cell));
+    if (!ofKeys && cell && ["list", "set", "tuple"].includes(cell.shape))
+      return run.heap.readFrom(cell, contentsOf(cell));
+    if (!ofKeys && (isString(option) || cell?.shape === "builder"))
+      return characterOf(run, oneOf([option]), NOTHING, at);
+    const element = opaque(
+      run,
+      option.kind === "unknown" && option.taints.length > 0 ? option.why : "an element of an unknown collection",
+      [oneOf([option])],
+      at,
+    );
+    return option.kind === "unknown" && option.library === "Strings" ? oneOf([pieceOf(option, false)]) : element;
+  });
+  const element = anyOf(elements);
+  return element.options.length > 0
+    ? element
+    : unknown("an element of an empty collection", at, { marks: ["fixed"], characters: 0n });
+}

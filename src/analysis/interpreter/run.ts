@@ -1,0 +1,190 @@
+import type { Use } from "../contexts/judge.js";
+import type { Expression, Fn, Label, Module, Span, Statement, Variable } from "../ir/ir.js";
+import { join } from "../values/join.js";
+import { type Frame, NOTHING, type Origin, type Taint, type Value } from "../values/value.js";
+import { Exhausted } from "./exhausted.js";
+import { evaluate } from "./expressions.js";
+import { Heap } from "./heap.js";
+import { type Arguments, inline, type Target } from "./invoke.js";
+import { State } from "./state.js";
+import { execute } from "./statements.js";
+import type { World } from "./world.js";
+
+/** A sink that was reached, with all that can be its operands. */
+export interface Hit extends Use {
+  readonly name: string;
+  readonly isWatched: boolean;
+  /** It only makes an object, such as a `File`, that may be checked before it is used. */
+  readonly prepares?: boolean | undefined;
+  /** It is a sink only if the value turns out to be a string. */
+  readonly isImplied?: boolean | undefined;
+}
+
+/** Data that leaves the function for another node of the dataflow graph. */
+export interface Flow {
+  readonly value: Value;
+  readonly to: Origin;
+  readonly at: Span;
+  readonly note: string;
+}
+
+export interface Doubt {
+  readonly code: string;
+  readonly message: string;
+  readonly at: Span;
+}
+
+/** A way out of a statement other than its end: to a block, or, without a label, out of the function. */
+export interface Jump {
+  readonly label: Label | undefined;
+  readonly state: State;
+  readonly value: Value;
+}
+
+export interface RunOptions {
+  /** How many steps the run may spend inside the functions that it calls. */
+  readonly allowance: number;
+  /** Whether to record what the function's variables ever hold. */
+  readonly summarizes?: boolean;
+  /** The code that a proof is about. */
+  readonly watches?: (at: Span) => boolean;
+  /** Calls and closures that must be followed into these functions, whatever else they may reach. */
+  readonly forced?: ReadonlyMap<Expression, Fn>;
+}
+
+const MAX_NESTING = 600;
+const STEPS = { base: 20_000, perNode: 60 };
+
+/** One abstract execution of a function, and of what it calls. It covers every real execution, or throws `Exhausted`. */
+export class Run {
+  readonly world: World;
+  readonly root: Fn;
+  readonly options: RunOptions;
+  readonly heap = new Heap(this);
+  state = new State();
+  frame: Frame;
+  jumps: Jump[] = [];
+  /** For each open `try`, all states in which its body may have been left. */
+  handlers: State[] = [];
+  /** The functions being run, outermost first. */
+  readonly stack: Fn[] = [];
+  /** How many of the calls being run stand in watched code. */
+  watchedCalls = 0;
+  nextSlot = 0;
+  steps = 0;
+  stepsInCalls = 0;
+
+  readonly hits: Hit[] = [];
+  readonly flows: Flow[] = [];
+  readonly doubts: Doubt[] = [];
+  readonly modules = new Set<Module>();
+  readonly assumptions = new Set<string>();
+  /** All that the root's variables were given, and what each closure found in them when it was made. */
+  readonly assigned = new Map<Variable, Value>();
+  readonly captured = new Map<Fn, Map<Variable, Value>>();
+  readonly #limit: number;
+
+  constructor(world: World, root: Fn, options: RunOptions) {
+    this.world = world;
+    this.root = root;
+    this.options = options;
+    this.frame = { fn: root, base: 0, enclosing: undefined };
+    this.#limit = STEPS.base + STEPS.perNode * root.size + 4 * options.allowance;
+  }
+
+  get summarizes(): boolean {
+    return this.options.summarizes ?? false;
+  }
+
+  get isInRoot(): boolean {
+    return this.stack.length <= 1;
+  }
+
+  isWatched(at: Span): boolean {
+    return this.watchedCalls > 0 || (this.options.watches?.(at) ?? false);
+  }
+
+  evaluate(expression: Expression): Value {
+    if (this.state.isDead) return NOTHING;
+    this.#enter();
+    const value = evaluate(this, expression);
+    this.world.nesting -= 1;
+    return this.state.isDead ? NOTHING : this.state.current(value);
+  }
+
+  execute(statements: readonly Statement[]): void {
+    this.#enter();
+    for (const statement of statements) if (!this.state.isDead) execute(this, statement);
+    this.world.nesting -= 1;
+  }
+
+  inline(target: Target, args: Arguments | undefined, at: Span): Value {
+    return inline(this, target, args, at);
+  }
+
+  /** Counts work. Only `spend` stops the run. */
+  charge(steps: number): void {
+    this.steps += steps;
+    if (!this.isInRoot) this.stepsInCalls += steps;
+  }
+
+  spend(steps: number): void {
+    this.charge(steps);
+    if (this.steps > this.#limit) throw new Exhausted();
+  }
+
+  fork(): State {
+    this.spend(this.state.size / 16);
+    return this.state.clone();
+  }
+
+  /** Continues where the paths meet, with any of the values that they bring. */
+  meet(paths: readonly { state: State; value: Value }[]): Value {
+    const live = paths.filter(({ state }) => !state.isDead);
+    const [first] = live;
+    if (!first || live.length === 1) {
+      this.state = first?.state ?? State.dead();
+      return first?.value ?? NOTHING;
+    }
+    const shared = new Map(
+      [...first.state.facts].filter(([id, fact]) => live.every(({ state }) => state.facts.get(id) === fact)),
+    );
+    const value = live.map((path) => path.state.carrying(path.value, shared)).reduce(join);
+    this.spend((live.length * first.state.size) / 16 + value.options.length / 4);
+    this.state = live.map(({ state }) => state).reduce(State.meet);
+    return value;
+  }
+
+  /** Runs each of the alternatives from the present state. */
+  eachOf(alternatives: readonly (() => Value)[]): Value {
+    const start = this.state;
+    const paths = alternatives.map((alternative, index) => {
+      this.state = start;
+      if (index < alternatives.length - 1) this.state = this.fork();
+      const value = alternative();
+      return { state: this.state, value };
+    });
+    return this.meet(paths);
+  }
+
+  flow(value: Value, to: Origin, at: Span, note: string): void {
+    if (!this.options.watches && !this.summarizes)
+      this.flows.push({ value: this.heap.snapshot(value, at), to, at, note });
+  }
+
+  /** Data that is put into an object flows to the variables and fields that the object was read from. */
+  store(value: Value, holder: readonly Taint[], at: Span): void {
+    for (const { origin } of holder)
+      if (origin.kind === "store" && this.isInRoot) this.flow(value, origin, at, `stored in ${origin.note}`);
+  }
+
+  doubt(code: string, message: string, at: Span): void {
+    if (this.doubts.length < 10) this.doubts.push({ code, message, at });
+  }
+
+  #enter(): void {
+    this.spend(1);
+    this.world.nesting += 1;
+    if (this.world.nesting > MAX_NESTING) throw new Exhausted();
+  }
+}

@@ -1,0 +1,116 @@
+// Writing members and items.
+import type { Span } from "../ir/ir.js";
+import { uniteTaints } from "../values/blur.js";
+import { anyOf, join } from "../values/join.js";
+import { taintsOf } from "../values/text.js";
+import {
+  constant,
+  isNumber,
+  knownInteger,
+  knownString,
+  type Option,
+  oneOf,
+  unknownOption,
+  type Value,
+} from "../values/value.js";
+import { isExact, loosen, withEntry } from "./heap.js";
+import { fieldOf } from "./members.js";
+import type { Run } from "./run.js";
+import { reach } from "./sinks.js";
+import { coerce } from "./types.js";
+import { setSlot, storeOf } from "./variables.js";
+
+/** Something was put into an object that is not followed: it may hold that now, whatever a guard found before. */
+export function absorb(run: Run, object: Value, added: readonly Value[], at: Span): void {
+  const taints = run.heap.taintsIn(anyOf(added), at);
+  for (const value of added) {
+    run.heap.escape(value, at);
+    run.store(value, taintsOf(object), at);
+  }
+  run.state.reads.clear();
+  const isChangeable = (option: Option): boolean =>
+    option.kind === "unknown" && option.type === "any" && !option.isGuess;
+  if (!object.options.some(isChangeable)) return;
+  const options = object.options.map((option) => {
+    if (option.kind !== "unknown" || !isChangeable(option)) return option;
+    const { why, library, instanceOf } = option;
+    return unknownOption(why, option.at, {
+      library,
+      instanceOf,
+      taints: instanceOf || why === "`this`" ? option.taints : uniteTaints(option.taints, taints),
+    });
+  });
+  const changed = oneOf(options, object.reasons);
+  run.spend(run.state.variables.size / 16);
+  for (const [slot, value] of run.state.variables) if (value.id === object.id) setSlot(run, slot, changed);
+  for (const state of [run.state, ...run.handlers]) state.facts.delete(object.id);
+}
+
+/** `isBare` is for an undeclared name, which may be an inherited field or a global. */
+export function writeMember(run: Run, object: Value, name: string, value: Value, at: Span, isBare = false): void {
+  const { program } = run.world;
+  const { module } = at.fn;
+  if (isBare) run.heap.escape(value, at);
+  for (const option of object.options) {
+    const cell = run.heap.cell(option);
+    const cls =
+      cell?.cls ?? (option.kind === "unknown" ? option.instanceOf : option.kind === "class" ? option.cls : undefined);
+    const variable = option.kind === "module" ? option.module.exports.get(name) : cls && program.staticOf(cls, name);
+    const isSelf = option.kind === "unknown" && option.why === "`this`";
+    const node = variable ? storeOf(run, variable) : cls || isSelf ? fieldOf(run, cls, name, at) : undefined;
+    if (node && run.isInRoot) run.flow(value, node.origin, at, `stored in ${name}`);
+    const hasFields = cell?.shape === "instance" || (cell?.shape === "record" && module.dialect.prototypes);
+    if (hasFields && name !== "__proto__" && name !== "__class__" && name !== "__dict__") {
+      const declaring = cls && program.ancestry(cls).find(({ fieldTypes }) => fieldTypes.has(name));
+      const stored = declaring
+        ? coerce(run, value, declaring.fieldTypes.get(name), { ...at, fn: declaring.initializer })
+        : value;
+      if (variable) run.heap.escape(value, at);
+      run.heap.update(
+        option,
+        at,
+        [stored],
+        (old) => withEntry(old, constant(name), stored, at),
+        isBare || object.options.length > 1,
+      );
+    } else {
+      run.heap.escape(oneOf([option]), at);
+      const holders = option.kind === "unknown" && option.library ? [option.library, "*"] : ["*"];
+      const found = program.catalog.findMember(module, holders, name);
+      if (found?.behaviour.assigned) reach(run, found.name, found.behaviour.assigned, [value], at);
+    }
+  }
+  if (object.options.some(({ kind }) => kind !== "object")) absorb(run, object, [value], at);
+}
+
+export function writeIndex(run: Run, object: Value, key: Value, value: Value, at: Span): void {
+  const { dialect } = at.fn.module;
+  const name = knownString(key);
+  if (name !== undefined && dialect.prototypes) {
+    writeMember(run, object, name, value, at);
+    return;
+  }
+  const position = knownInteger(key);
+  const isWeak = object.options.length > 1;
+  for (const option of object.options) {
+    const cell = run.heap.cell(option);
+    if (cell?.shape === "record" || (cell?.shape === "map" && !dialect.prototypes)) {
+      run.heap.update(option, at, [key, value], (old) => withEntry(old, key, value, at), isWeak);
+    } else if (cell?.shape === "list" && position !== undefined && position >= 0 && position < cell.items.length) {
+      run.heap.update(option, at, [value], (old) => ({ ...old, items: old.items.with(position, value) }), isWeak);
+    } else if (cell?.shape === "list" && (key.options.every(isNumber) || !dialect.prototypes)) {
+      const isFixedSize = isExact(cell) && !dialect.prototypes;
+      run.heap.update(
+        option,
+        at,
+        [value],
+        (old) => (isFixedSize ? { ...old, items: old.items.map((item) => join(item, value)) } : loosen(old, value)),
+        isWeak,
+      );
+    } else {
+      run.heap.escape(value, at);
+      run.heap.escape(oneOf([option]), at, 0, undefined, run.heap.taintsIn(value, at));
+    }
+  }
+  if (object.options.some(({ kind }) => kind !== "object")) absorb(run, object, [key, value], at);
+}

@@ -1,0 +1,94 @@
+// The shape of the data that says what libraries do.
+//
+// A name is the path by which code reaches something, with calls left out: `require("a/b").c().d` is `a.b.c.d`.
+// `a.{b,c}` lists alternatives, `a.*` is any member of `a`, and `*.b` is the member `b` of anything unknown.
+// `string.`, `list.`, `set.`, `map.`, `record.`, `builder.` and `pattern.` name methods of built-in values.
+import type { Context } from "../contexts/judge.js";
+import type { ModelName } from "../interpreter/models/index.js";
+import type { Characters } from "../values/characters.js";
+import type { Mark } from "../values/value.js";
+import type { WeaknessClass } from "../weakness.js";
+
+export interface SinkRule {
+  readonly weakness: WeaknessClass;
+  readonly context: Context;
+  /** Positions and names of arguments, or `all`, `receiver` or `result`. */
+  readonly operands: readonly string[];
+  /** It writes the next piece of a document. */
+  readonly streams?: boolean;
+  /** It only makes an object, which may still be checked before it is used. */
+  readonly prepares?: boolean;
+  /** It is no sink when an argument names one of these. */
+  readonly unless?: RegExp;
+}
+
+export interface Sanitizer {
+  readonly weaknesses: readonly WeaknessClass[];
+  /** All that its result can hold. */
+  readonly leaves?: Characters;
+  readonly marks?: readonly Mark[];
+  /** The position of the argument that it works on; the first by default. */
+  readonly operand?: number;
+  /** More arguments than this change what it does. */
+  readonly maxArguments?: number;
+}
+
+export interface Behaviour {
+  /** Reading or calling it gives outside data, of this type. */
+  readonly source?: "string" | "any";
+  readonly sinks?: readonly SinkRule[];
+  /** Assigning to it is a sink. */
+  readonly assigned?: SinkRule;
+  readonly sanitizer?: Sanitizer;
+  /** How the interpreter computes its effect and result. Without one, anything may happen to its arguments. */
+  readonly model?: ModelName;
+  /** The library type of its value or result. */
+  readonly returns?: string;
+  readonly marks?: readonly Mark[];
+  readonly constant?: string | number;
+  /** Reading it gives something that depends only on where the program is installed. */
+  readonly isFixed?: boolean;
+  readonly taintedParameters?: readonly number[];
+  /** It comes from the threat model. */
+  readonly isDeclared?: boolean;
+}
+
+export type Row = readonly [names: string, behaviour: Behaviour];
+
+/** How a language's frameworks hand requests to the program. `input` stands for a parameter that is outside data. */
+export interface Framework {
+  /** Annotations and decorators that make a function a route. */
+  readonly routes: RegExp;
+  /** Annotations under which a route's result is the page rather than the name of a view. */
+  readonly bodies?: RegExp;
+  /** Annotations on parameters that take outside data, and on those that do not. */
+  readonly inputs: RegExp;
+  readonly injections: RegExp;
+  /** The declared types with which a route's other parameters take outside data. */
+  readonly boundTypes: RegExp;
+  /** Calls that register handlers, with the types of a handler's parameters. */
+  readonly registrations: Readonly<Record<string, readonly string[]>>;
+  /** Handlers that are known by `path#name(first parameter)`. */
+  readonly conventions: readonly { matches: RegExp; takes: readonly string[] }[];
+  readonly parameterTypes: Readonly<Record<string, string>>;
+  readonly parameterNames: Readonly<Record<string, string>>;
+}
+
+export interface Table {
+  readonly rows: readonly Row[];
+  readonly framework: Framework;
+}
+
+export function sink(
+  weakness: WeaknessClass,
+  context: Context,
+  operands = "0",
+  more: Partial<SinkRule> = {},
+): Behaviour {
+  return { sinks: [{ weakness, context, operands: operands.split(" "), ...more }] };
+}
+
+/** One row for each model. */
+export function modelled(names: Partial<Record<ModelName, string>>): Row[] {
+  return Object.entries(names).map(([model, list]) => [list, { model: model as ModelName }]);
+}
