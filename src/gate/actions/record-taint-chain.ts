@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { TaintChain } from "../../analysis/results.js";
+import { PROVER_VERSION } from "../../analysis/version.js";
 import { WEAKNESSES, type WeaknessClass } from "../../analysis/weakness.js";
 import { formatLocation, type Location } from "../../engagement/finding.js";
 import { defineAction } from "../action.js";
@@ -29,7 +30,7 @@ export const recordTaintChain = defineAction({
 
   async observe(named, world) {
     const chain = findChain(await (await world.pinned()).analyst.trace(), named);
-    return { chain: chain ? { ...chain, cwes: WEAKNESSES[chain.weakness].cwes } : null };
+    return { chain: chain ? { ...chain, cwes: WEAKNESSES[chain.weakness].cwes } : null, prover: PROVER_VERSION };
   },
 
   facts(state, { observed: { chain } }) {
