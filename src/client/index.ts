@@ -5,6 +5,7 @@ import type { Answer } from "../gate/answer.js";
 import type { FindingDetail } from "../gate/detail.js";
 import type { FindingFilter, FindingSummary } from "../gate/listing.js";
 import type { Entry } from "../journal/entry.js";
+import type { AssessSummary } from "../pipeline/assess/assess.js";
 import type { Diff, Point } from "../pipeline/diff.js";
 import { type ImportSummary, importScans, type ScanInput } from "../pipeline/import.js";
 import type { Status } from "../pipeline/status.js";
@@ -24,6 +25,7 @@ export { FindgateError } from "../errors.js";
 export type {
   Actor,
   Answer,
+  AssessSummary,
   ConnectOptions,
   Diff,
   Entry,
@@ -114,6 +116,11 @@ class RemoteEngagement {
   /** Rebuts each finding for which the gate can prove a witness, which takes the role `devils_advocate`. */
   triage(): Promise<TriageSummary> {
     return this.#call("POST", "v1/triage");
+  }
+
+  /** Emits each finding's verdict, which takes the role `verifier`. The server's mechanical verifier explains them. */
+  assess(): Promise<AssessSummary> {
+    return this.#call("POST", "v1/assess");
   }
 
   /** Has the server sign the handoff, which takes the role `reporter`, and writes its files into the folder `out`. */

@@ -91,6 +91,7 @@ const PATHS = {
   "/v1/report": { post: operation("report", "Sign the handoff, and get its four files.", json(ref("Report"))) },
   "/v1/trace": { post: operation("trace", "Do what `findgate trace` does, as the caller.", json(OBJECT)) },
   "/v1/triage": { post: operation("triage", "Do what `findgate triage` does, as the caller.", json(OBJECT)) },
+  "/v1/assess": { post: operation("assess", "Do what `findgate assess` does, as the caller.", json(OBJECT)) },
   "/v1/status": { get: operation("status", "Where the engagement stands, as `findgate status` says.", json(OBJECT)) },
   "/v1/diff": {
     get: operation("diff", "What happened between two points, as `findgate diff` says.", json(OBJECT), {

@@ -6,6 +6,7 @@ import { faultOf, isBatch, MAX_BATCH, reporting, type Submit, submitBatch } from
 import { Unreadable } from "../gate/parse.js";
 import type { Tool } from "../gate/tool-call.js";
 import { allTools, toolsFor } from "../gate/tools.js";
+import { assess } from "../pipeline/assess/assess.js";
 import { diffOf } from "../pipeline/diff.js";
 import { statusOf } from "../pipeline/status.js";
 import { traceTree } from "../pipeline/trace.js";
@@ -98,22 +99,24 @@ function addRequestRoutes(route: Route, { maxBody, abandoned, report }: RouteOpt
   });
 }
 
+/** Each with the read that shows the like of its summary. */
+const STAGES = {
+  trace: { run: traceTree, read: "list_taint_chains" },
+  triage: { run: triageFindings, read: "list_findings" },
+  assess: { run: assess, read: "list_findings" },
+};
+
 function addCommandRoutes(route: Route, { abandoned }: RouteOptions): void {
   route("POST", "/v1/report", async (c, session) => c.json(await reportFor(session, abandoned)));
 
-  route("POST", "/v1/trace", async (c, session) => {
-    await askFirst(session.lane(abandoned), { action: "list_taint_chains", limit: 1 });
-    const summary = await traceTree(session.served.gate, { caller: session.caller, signal: abandoned });
-    session.allowance.charge(summary.chains);
-    return c.json(summary);
-  });
-
-  route("POST", "/v1/triage", async (c, session) => {
-    await askFirst(session.lane(abandoned), { action: "list_findings", limit: 1 });
-    const summary = await triageFindings(session.served.gate, { caller: session.caller, signal: abandoned });
-    session.allowance.charge(summary.results.length);
-    return c.json(summary);
-  });
+  for (const [name, { read, run }] of Object.entries(STAGES)) {
+    route("POST", `/v1/${name}`, async (c, session) => {
+      await askFirst(session.lane(abandoned), { action: read, limit: 1 });
+      const summary = await run(session.served.gate, { caller: session.caller, signal: abandoned });
+      session.allowance.charge(summary.results.length);
+      return c.json(summary);
+    });
+  }
 }
 
 function addRecordRoutes(route: Route, { draining, abandoned }: RouteOptions): void {

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { connect } from "../../src/client/index.js";
+import { initEngagement, openEngagement } from "../../src/index.js";
 import { APP, aFinding, findgate, readEntries } from "../support/engagement.js";
 import { sharedCluster, testWithPostgres } from "../support/postgres-suite.js";
 import { scratch } from "../support/scratch.js";
@@ -10,6 +11,21 @@ import { spawnServer } from "../support/server.js";
 const cluster = sharedCluster();
 const CLIENTS = 32;
 const PER_PHASE = 300;
+
+testWithPostgres("knowledge is recalled from another engagement in the database", async () => {
+  const place = { workspace: scratch(), source: scratch(APP), store: await (await cluster()).newDatabase() };
+  const open = async (name) => {
+    await initEngagement({ ...place, name });
+    const engagement = await openEngagement({ ...place, name });
+    onTestFinished(() => engagement.close());
+    return engagement;
+  };
+  const [earlier, later] = [await open("earlier"), await open("later")];
+  await earlier.as("pattern_scout").storeFinding(aFinding());
+  const triple = { subject: "ping", predicate: "reaches", object: "a shell", confidence: 1, findings: ["F-1"] };
+  await earlier.as("reflector").writeKnowledgeTriple(triple);
+  expect((await later.as("verifier").recallKnowledge()).result).toMatchObject({ triples: [triple], gaps: [] });
+});
 
 testWithPostgres("two servers keep one chain while one is killed and the database restarts", async () => {
   const [workspace, source] = [scratch(), scratch(APP)];
