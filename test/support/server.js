@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { request } from "node:http";
 import { createInterface } from "node:readline";
-import { onTestFinished } from "vitest";
+import { onTestFailed, onTestFinished } from "vitest";
 import { serve } from "../../src/server/serve.js";
 import { BIN, newEngagement } from "./engagement.js";
 
@@ -55,7 +55,11 @@ export async function spawnServer(workspace, args = [], env = {}) {
   });
   const exited = once(child, "exit");
   onTestFinished(() => child.kill("SIGKILL") && exited);
-  const errors = child.stderr.toArray();
+  let errors = "";
+  child.stderr.on("data", (chunk) => {
+    errors += chunk;
+  });
+  onTestFailed(() => console.error(`The server said: ${errors}`));
   for await (const line of createInterface(child.stdout)) return { ...JSON.parse(line), child, exited };
-  throw new Error(`The server did not start: ${Buffer.concat(await errors)}`);
+  throw new Error(`The server did not start, and ended with ${await exited}`);
 }
