@@ -42,8 +42,10 @@ export function decide(
     return record(invalid(contents.problem ?? "", subjectOf(contents.input, state)), undefined);
   }
 
+  // It was skipped for an earlier answer, whose commit has failed since. Its facts need the observation after all.
+  if (prepared.skipped && !request.action.permitFirst) return "stale";
   const ruling = rule(state, policies, request, world.caller, contents, transaction.time);
-  if (prepared.skipped && (ruling.decision === "allow" || !request.action.permitFirst)) return "stale";
+  if (prepared.skipped && ruling.decision === "allow") return "stale";
   return record(ruling, idempotency);
 }
 
