@@ -13,6 +13,8 @@ type Mode = "text" | "name" | "tag" | "attribute" | "equals" | "value" | "url-re
 
 const at = (mode: Mode, tag = "", detail = "", quote = ""): string => `${mode} ${tag} ${detail} ${quote}`;
 
+const TEXT = at("text");
+
 function parse(position: string): { mode: Mode; tag: string; detail: string; quote: string } {
   const [mode, tag = "", detail = "", quote = ""] = position.split(" ");
   return { mode: mode as Mode, tag, detail, quote };
@@ -23,7 +25,7 @@ function closeTag(tag: string): string {
 }
 
 function step(position: string, written: string): string {
-  if (position === LOST) return LOST;
+  if (position === LOST || (position === TEXT && written !== "<")) return position;
   const { mode, tag, detail, quote } = parse(position);
   const character = written.toLowerCase();
   const isSpace = /\s/.test(character);
@@ -69,7 +71,7 @@ function step(position: string, written: string): string {
 }
 
 export const HTML: Grammar = {
-  start: at("text"),
+  start: TEXT,
   lost: (position, hole) => (holds(hole, charactersOf("<>'\" =")) ? LOST : position),
   step,
   admit(position, hole) {

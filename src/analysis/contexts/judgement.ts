@@ -34,9 +34,19 @@ export class Judgement {
 
   /** Records the verdict on a hole, and gives the position after it if it is harmless. */
   record(hole: Unknown, verdict: Admission | Refusal): string | undefined {
-    if (isFixed(hole)) return "next" in verdict ? verdict.next : undefined;
+    if (isFixed(hole)) {
+      this.checks = uniteReasons(
+        this.checks,
+        hole.checks.filter(({ type }) => type === "closed_set"),
+      );
+      return "next" in verdict ? verdict.next : undefined;
+    }
     if ("refusal" in verdict && !hole.marks.includes(`safe:${this.weakness}`)) {
-      this.objections.push({ ...verdict, hole });
+      this.objections.push({
+        ...verdict,
+        hole,
+        isUnlikely: verdict.isUnlikely || hole.marks.includes(`loose:${this.weakness}`),
+      });
       return undefined;
     }
     const { next, dangerous, assumption }: Partial<Admission> = "next" in verdict ? verdict : {};

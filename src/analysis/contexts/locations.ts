@@ -47,7 +47,7 @@ function pathGrammar(mayEndInParent: boolean): Grammar {
         return { next: holds(hole, DOT) ? "one-dot" : "dots", dangerous: DOT, assumption: LINK_ASSUMPTION };
       }
       const refusal = hasNoParent && isRooted ? "may be an absolute path" : 'may hold "../" in a path';
-      return { refusal, isUnlikely: (hasNoParent && !isRooted) || hole.marks.includes("loosely-checked") };
+      return { refusal, isUnlikely: hasNoParent && !isRooted };
     },
     fault: (position) =>
       position === "climbed" || (position === "unsure" && !mayEndInParent)
@@ -91,7 +91,6 @@ function urlGrammar(isRequest: boolean): Grammar {
     lost: (position) => (position === "path" || position === "query" ? position : LOST),
     step: stepUrl,
     admit(position, hole) {
-      const isLoose = hole.marks.includes("loosely-checked");
       if (position === "query") return { next: position, assumption: HOST_ASSUMPTION };
       if (position === "start" && hole.marks.includes("allowed-host"))
         return { next: LOST, assumption: HOST_ASSUMPTION };
@@ -104,17 +103,14 @@ function urlGrammar(isRequest: boolean): Grammar {
       if (position === "slash")
         return unlikely(
           without(hole, LEAVES_SITE, 'right after "/" in a URL', staysOnSite ? "path" : position),
-          isLoose || isRequest,
+          isRequest,
         );
       if (!isRequest && (position === "start" || position === "word")) {
-        return unlikely(
-          without(hole, LEAVES_SITE | charactersOf(":"), "at the start of a URL", staysOnSite ? "word" : position),
-          isLoose,
-        );
+        return without(hole, LEAVES_SITE | charactersOf(":"), "at the start of a URL", staysOnSite ? "word" : position);
       }
       const refusal =
         position === LOST ? "follows a part of the URL that is not known" : "can choose the host of the URL";
-      return { refusal, isUnlikely: isLoose || position === LOST };
+      return { refusal, isUnlikely: position === LOST };
     },
   };
 }

@@ -39,7 +39,7 @@ export const SQL: Grammar = {
     if (QUOTES.includes(position)) {
       if (hole.marks.includes("quoted:sql") && position === "'") return { next: position };
       const verdict = without(hole, charactersOf(`${position}\\`), "between quotes in SQL", position);
-      return unlikely(verdict, !holds(hole, charactersOf(position)) || hole.marks.includes("loosely-checked"));
+      return unlikely(verdict, !holds(hole, charactersOf(position)));
     }
     if (position !== "code" && position !== "compare")
       return unlikely(

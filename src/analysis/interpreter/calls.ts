@@ -1,20 +1,23 @@
 // Finding all that a call can reach, and running each.
+
 import type { Call, Class, Fn } from "../ir/ir.js";
 import { nameOf } from "../ir/walk.js";
 import { accepts, type Dispatch, dispatchMethod, lookUpMethod } from "../program/dispatch.js";
 import { anyOf } from "../values/join.js";
 import { cellOf, isNullish, isString, NOTHING, type Option, oneOf, unknown, type Value } from "../values/value.js";
+import { stringify } from "./conversions.js";
 import { isExact } from "./heap.js";
 import { type Arguments, canInline, passArguments, positional, runLater, type Target } from "./invoke.js";
 import { callLibrary, callUnknown, type Site } from "./library-calls.js";
-import { elementOf, libraryPath, readMember } from "./members.js";
+import { byLibrary, elementOf, libraryPath, readMember } from "./members.js";
 import type { Run } from "./run.js";
-import { coerce } from "./types.js";
+import { coerce, enumConstant } from "./types.js";
 
 type Alternative = () => Value;
 
 const MAX_ALTERNATIVES = 12;
 const MAX_NAMESAKES = 3;
+const LONG_PROCEDURE = 80;
 
 function evaluateArguments(run: Run, { args: written, at }: Call): Arguments {
   const args: Value[] = [];
@@ -41,9 +44,9 @@ export function evaluateCall(run: Run, call: Call): Value {
   const { callee } = call;
   const holder = callee.kind === "member" ? callee.object : callee;
   const subject = run.evaluate(holder.kind === "super" ? holder.self : holder);
-  const given = evaluateArguments(run, call);
+  const { args, named, hasSpread } = evaluateArguments(run, call);
   if (run.state.isDead) return NOTHING;
-  const site: Site = { run, call, at: call.at, ...given };
+  const site: Site = { run, call, at: call.at, args, named, hasSpread };
   const forced = run.options.forced?.get(call);
   if (forced) follow(site, forced, subject);
   const isWatched = run.options.watches?.(call.at) ?? false;
@@ -80,6 +83,15 @@ function follow(site: Site, fn: Fn, subject: Value): void {
   run.state = state;
 }
 
+/** A long procedure that gets no object can only matter through its own sinks, which the dataflow edges lead to. */
+function isAside({ run, call, at }: Site, { fn, self }: Target, { args }: Arguments): boolean {
+  if (call.parent?.kind !== "evaluate" || !fn.module.dialect.enforcesTypes || fn.size < LONG_PROCEDURE) return false;
+  const hasObject = [self ?? NOTHING, ...args].some(({ options }) =>
+    options.some((option) => option.kind === "object" || (option.kind === "unknown" && option.library === "Page")),
+  );
+  return !hasObject && !run.isWatched(at) && !run.options.followsOutput;
+}
+
 function callFunction(site: Site, target: Target, given: Arguments = site): Value {
   const { run, call, at } = site;
   const { fn } = target;
@@ -87,7 +99,7 @@ function callFunction(site: Site, target: Target, given: Arguments = site): Valu
   if (declared && !declared.taintedParameters) return callLibrary({ ...site, ...given }, fn.name, declared, NOTHING);
   passArguments(run, fn, given, at);
   const runsNow = !fn.deferred || (fn.deferred === "async" && call.awaited);
-  if (runsNow && canInline(run, fn)) return run.inline(target, given, at);
+  if (runsNow && canInline(run, fn) && !isAside(site, target, given)) return run.inline(target, given, at);
   if (!runsNow && run.isWatched(at) && canInline(run, fn)) runLater(run, target, at, given);
   else if (run.isWatched(at))
     run.doubt("unknown-call", `the call of ${fn.name || "a function"} is too deep or too long to follow`, at);
@@ -162,6 +174,10 @@ function dispatchTargets(
         : callFunction(site, { fn, self: isUnbound || fn.isStatic ? undefined : self });
   });
   if (targets.length > 0 && !doubt) return known;
+  if (cls.isEnum && targets.length === 0 && name === "valueOf")
+    return [() => coerce(run, unknown(cls.name, at), cls.qualifiedName, at)];
+  if (cls.isEnum && targets.length === 0 && name === "name")
+    return [() => stringify(run, [oneOf([enumConstant(cls, at)])], at)];
   const bases = program
     .ancestry(cls)
     .flatMap((ancestor) => program.basesOf(ancestor).flatMap((base) => (base.kind === "library" ? [base.name] : [])));
@@ -228,7 +244,8 @@ function methodTargets(site: Site, receiver: Value, name: string): Alternative[]
             ? callUnknown(site, self, "it is not in the library tables", path)
             : callByName(site, self, name, "it is not known what it is called on", path),
       ];
-    const modelled = (): Value => callLibrary(site, found.name, found.behaviour, self, isGuess, path);
+    const modelled = (): Value =>
+      callLibrary(isAmbiguous ? { ...site, isAmbiguous } : site, found.name, found.behaviour, self, isGuess, path);
     if (
       !isAmbiguous ||
       (!found.behaviour.sinks &&
@@ -254,10 +271,11 @@ function methodTargets(site: Site, receiver: Value, name: string): Alternative[]
   const modules = present.filter(({ kind }) => kind === "module");
   // A module that is also a function or an object has its own members, and those of that value.
   const named = modules.filter((option) => option.kind === "module" && option.module.exports.has(name));
-  for (const option of named.length > 0
-    ? named
-    : present.filter((other) => !isPlain(other) && (other.kind !== "module" || modules.length === present.length))) {
-    const self = part([option]);
+  const others = present.filter(
+    (other) => !isPlain(other) && (other.kind !== "module" || modules.length === present.length),
+  );
+  for (const [option, ...alike] of byLibrary(named.length > 0 ? named : others)) {
+    const self = part([option, ...alike]);
     const cell = run.heap.cell(option);
     const cls =
       cell?.cls ?? (option.kind === "class" ? option.cls : option.kind === "unknown" ? option.instanceOf : undefined);

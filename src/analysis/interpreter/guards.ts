@@ -15,6 +15,7 @@ import {
   type Value,
   withMarks,
 } from "../values/value.js";
+import type { WeaknessClass } from "../weakness.js";
 import type { Run } from "./run.js";
 import { State } from "./state.js";
 
@@ -129,6 +130,15 @@ export function marked(run: Run, value: Value, reason: Reason, mark: Mark): Narr
   return narrow(run, value, reason, (hole) => ({ ...hole, marks: withMarks(hole.marks, mark) }));
 }
 
+/** The value after a check that keeps the tracer quiet but proves nothing. */
+export function looselyChecked(run: Run, value: Value, at: Span, ...weaknesses: WeaknessClass[]): Narrowed {
+  const marks = weaknesses.map((weakness): Mark => `loose:${weakness}`);
+  return narrow(run, value, envelope(at, "checks it loosely", { weaknesses: NONE }), (hole) => ({
+    ...hole,
+    marks: withMarks(hole.marks, ...marks),
+  }));
+}
+
 /** The value, known to be made of these characters alone. */
 export function confined(run: Run, value: Value, characters: Characters, at: Span, why: string): Narrowed {
   const reason = envelope(at, why, { removes: allBut(characters) });
@@ -139,7 +149,9 @@ export function confined(run: Run, value: Value, characters: Characters, at: Spa
 export function lacking(run: Run, value: Value, text: string, at: Span): Narrowed {
   const isText = value.options.every((option) => option.kind !== "unknown" || option.type !== "any");
   const why = `rules out ${JSON.stringify(text)}`;
-  if (!isText || text === "../") return marked(run, value, envelope(at, why, { weaknesses: NONE }), "loosely-checked");
+  if (text === "../" || (!isText && text === "..")) return looselyChecked(run, value, at, "path");
+  if (!isText)
+    return text === "'" && !at.fn.module.dialect.prototypes ? looselyChecked(run, value, at, "sql", "xpath") : [];
   if (text === "..") return marked(run, value, envelope(at, why, { weaknesses: ["path"] }), "no-parent");
   return text.length === 1 && text < "\x80" ? confined(run, value, allBut(charactersOf(text)), at, why) : [];
 }
@@ -168,9 +180,10 @@ export function among(run: Run, value: Value, allowed: Value, at: Span, ignoresC
   if (derivation.how === "host" || derivation.how === "loose-host") {
     const hasHost = allowed.options.every((option) => option.kind !== "constant" || Boolean(option.value));
     const reason = envelope(at, "lets only listed hosts pass", { weaknesses: ["ssrf", "redirect"] });
+    const isSure = derivation.how === "host" && hasHost;
     return [
       narrowed,
-      ...marked(run, from, reason, derivation.how === "host" && hasHost ? "allowed-host" : "loosely-checked"),
+      ...(isSure ? marked(run, from, reason, "allowed-host") : looselyChecked(run, from, at, "ssrf", "redirect")),
     ];
   }
   if (derivation.how === "case") return [narrowed, ...inCase(from)];

@@ -28,6 +28,8 @@ export class Heap {
   /** Objects with this id or a higher one have not been made yet. */
   nextId = 0;
   readonly #run: Run;
+  /** Objects that a watched sink keeps, and where. What is put in them later reaches it too. */
+  readonly keptBySink = new Map<number, Span>();
   readonly #versions = new Map<number, Cell[]>();
 
   constructor(run: Run) {
@@ -145,6 +147,8 @@ export class Heap {
 
   #set(id: number, cell: Cell): void {
     this.#run.charge((cell.items.length + cell.slots.size) / 16);
+    const kept = this.keptBySink.get(id);
+    if (kept) this.#run.doubt("aliasing", "the sink keeps a list that may change afterwards", kept);
     this.#run.state.heap.set(id, cell);
     for (const { heap } of this.#run.handlers) heap.set(id, joinCells(heap.get(id) ?? cell, cell));
     if (!this.#run.summarizes) return;

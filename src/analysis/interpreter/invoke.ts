@@ -156,15 +156,17 @@ function finishRoot(run: Run, fn: Fn, result: Value, at: Span): void {
 /** Runs a function as it would run at some later time, when objects and reassigned variables may have changed. */
 export function runLater(run: Run, target: Target, at: Span, given?: Arguments): void {
   const now = { state: run.state, handlers: run.handlers };
-  const settled = target.frame ? settledFor(run, target.fn, target.frame) : new Map();
+  const settled: [number, Value][] = [];
+  for (let closure = target.fn, { frame } = target; frame; closure = frame.fn, frame = frame.enclosing) {
+    for (const [{ slot }, value] of settledFor(run, closure, frame)) settled.push([frame.base + slot, value]);
+  }
   run.state = run.fork();
   run.handlers = [];
   run.state.variables.clear();
   run.state.reads.clear();
   const isLive = (value: Value): boolean => value.options.some(({ kind }) => kind === "object");
   // What is left out here is read from the summary of its function, which covers all times.
-  for (const [variable, value] of settled)
-    if (!isLive(value)) run.state.variables.set((target.frame?.base ?? 0) + variable.slot, value);
+  for (const [slot, value] of settled) if (!isLive(value)) run.state.variables.set(slot, value);
   for (const value of [...(given?.args ?? []), ...(given?.named.values() ?? []), target.self ?? NOTHING])
     run.heap.escape(value, at);
   inline(run, target, given, at);

@@ -1,10 +1,11 @@
 // Calls that leave the tree: to a function that the tables describe, or to one that nothing is known about.
+
 import type { Call, Span } from "../ir/ir.js";
 import { nameOf } from "../ir/walk.js";
 import type { Behaviour } from "../library/table.js";
 import { isFixed, uniteTaints } from "../values/blur.js";
 import { anyOf } from "../values/join.js";
-import { holesOf, mapHoles, textsOf, textValue } from "../values/text.js";
+import { holesOf, mapHoles, taintsOf, textsOf, textValue } from "../values/text.js";
 import { knownString, NONE, type Unknown, unknown, type Value, withMarks } from "../values/value.js";
 import { type Arguments, canInline, runLater } from "./invoke.js";
 import { remembered } from "./members.js";
@@ -19,6 +20,8 @@ export interface Site extends Arguments {
   readonly run: Run;
   readonly call: Call;
   readonly at: Span;
+  /** It matches the tables by its name alone, and the tree has a method of that name too. */
+  readonly isAmbiguous?: boolean | undefined;
 }
 
 /** A callback that watched code hands out from inside another function may hold a sink that the finding means. */
@@ -95,6 +98,7 @@ export function callUnknown(site: Site, receiver: Value, why: string, library?: 
     if (first && call.callee.kind === "member")
       run.flow(receiver, parameterTaint(run, first).origin, at, "passed to a callback");
   }
+  run.heap.escape(receiver, at, 0, undefined, taintsOf(given));
   release(site, receiver);
   return unknown(`the result of ${name}, a call that is not followed (${why})`, at, {
     taints: passed,
@@ -114,7 +118,18 @@ export function callLibrary(
 ): Value {
   const { run, call, args, named, hasSpread, at } = site;
   const { sanitizer, model, returns, source, sinks, marks } = behaviour;
-  const invocation: Invocation = { ...site, name, behaviour, receiver };
+  const invocation: Invocation = {
+    run,
+    call,
+    at,
+    args,
+    named,
+    hasSpread,
+    name,
+    behaviour,
+    receiver,
+    isAmbiguous: site.isAmbiguous,
+  };
   const library = returns ?? (path?.startsWith("*") ? undefined : path);
   const isTrusted = sanitizer !== undefined || (model !== undefined && model !== "unrelated");
   const patch = isTrusted && !name.includes("[") ? run.world.mutation.libraryPatchOf(at.fn.module, name) : undefined;

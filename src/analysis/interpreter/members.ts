@@ -46,6 +46,16 @@ export function fieldOf(run: Run, cls: Class | undefined, name: string, at: Span
   return { origin: run.world.origin(key, "store", at, name), trail: undefined };
 }
 
+/** The options, each by itself, except that the texts of one library type are one thing with several shapes. */
+export function byLibrary(options: readonly Option[]): [Option, ...Option[]][] {
+  const groups = new Map<Option | string, [Option, ...Option[]]>();
+  for (const option of options) {
+    const key = (option.kind === "text" && option.library) || option;
+    groups.set(key, groups.has(key) ? [option, ...(groups.get(key) ?? [])] : [option]);
+  }
+  return [...groups.values()];
+}
+
 function anyResult(values: readonly Value[], why: string, at: Span): Value {
   const [only] = values;
   const value = only && values.length === 1 ? only : anyOf(values);
@@ -73,7 +83,9 @@ export function readMember(run: Run, object: Value, name: string, site: Expressi
   const { at } = site;
   const read = (): Value =>
     anyResult(
-      object.options.map((option) => memberOf(run, object, option, name, site)),
+      byLibrary(object.options).map((group) =>
+        memberOf(run, group.length === object.options.length ? object : oneOf(group), group[0], name, site),
+      ),
       `the member ${name}`,
       at,
     );
@@ -84,7 +96,7 @@ export function readMember(run: Run, object: Value, name: string, site: Expressi
   return isComputed ? read() : remembered(run, object, `.${name}`, read);
 }
 
-function memberOf(run: Run, object: Value, option: Option, name: string, site: Expression): Value {
+function memberOf(run: Run, receiver: Value, option: Option, name: string, site: Expression): Value {
   const { at } = site;
   const { module } = at.fn;
   const { program } = run.world;
@@ -111,7 +123,7 @@ function memberOf(run: Run, object: Value, option: Option, name: string, site: E
   if (option.kind !== "unknown" && option.kind !== "text")
     return opaque(run, `the member ${name}`, [oneOf([option])], at);
   const found = program.catalog.findMember(module, option.library ? [option.library, "*"] : ["*"], name);
-  const receiver = object.options.length === 1 ? object : oneOf([option]);
+
   const property = found && readProperty(run, found.name, found.behaviour, receiver, site);
   if (property) return property;
   if (option.kind === "text") return opaque(run, `the member ${name}`, [receiver], at);

@@ -171,8 +171,11 @@ export function equality(run: Run, operator: Operator, left: Value, right: Value
     const fixesText =
       operator !== "loosely-equals" ||
       other.options.every((option) => option.kind === "constant" && typeof option.value === "string");
+    const isCoerced = operator === "loosely-equals" && !options.every(isString);
     const isComparable = outcome && fixesText && !other.options.some(isNullish);
-    const listed = isComparable ? [...among(run, kept, other, at), ...among(run, other, kept, at)] : [];
+    const listed = isComparable
+      ? [...among(run, kept, other, at, isCoerced), ...among(run, other, kept, at, isCoerced)]
+      : [];
     return [...facts, ...(options.length < subject.options.length ? [kept] : []), ...listed];
   };
   return verdict(side(true), side(false), reasonsOf([left, right]));

@@ -48,6 +48,8 @@ export interface RunOptions {
   readonly summarizes?: boolean;
   /** The code that a proof is about. */
   readonly watches?: (at: Span) => boolean;
+  /** Whether all that is written to the page matters, as it decides where later output lands. */
+  readonly followsOutput?: boolean;
   /** Calls and closures that must be followed into these functions, whatever else they may reach. */
   readonly forced?: ReadonlyMap<Expression, Fn>;
 }
@@ -157,6 +159,7 @@ export class Run {
 
   /** Runs each of the alternatives from the present state. */
   eachOf(alternatives: readonly (() => Value)[]): Value {
+    if (alternatives[0] && alternatives.length === 1) return alternatives[0]();
     const start = this.state;
     const paths = alternatives.map((alternative, index) => {
       this.state = start;

@@ -1,9 +1,10 @@
 // Recording what reaches a sink.
+
 import { judge } from "../contexts/judge.js";
 import type { Span } from "../ir/ir.js";
 import type { SinkRule } from "../library/table.js";
 import { anyOf, simplify } from "../values/join.js";
-import { product, reasonsOf, textsOf, textValue, withHop } from "../values/text.js";
+import { product, reasonsOf, taintsOf, textsOf, textValue, withHop } from "../values/text.js";
 import {
   cellOf,
   constant,
@@ -70,6 +71,8 @@ export function reach(
   const isWatched = run.isWatched(at);
   if (isWatched || !(run.options.watches || run.summarizes))
     run.hits.push({ ...use, name, isWatched, prepares, isImplied });
+  if (isWatched && rule.streams)
+    run.assumptions.add("What other functions write to the page leaves off in plain text.");
   if (!rule.streams || run.summarizes || operands.length === 0) return;
   setSlot(run, PAGE_POSITION, anyOf(judge(use).ends.map((position) => constant(position))));
 }
@@ -133,7 +136,15 @@ export function reachSinks(invocation: Invocation, result: Value | undefined): v
     // A string that is searched is not a collection that is queried.
     const isOther =
       rule.context === "query" && !behaviour.isDeclared && operands.every(({ options }) => options.every(isString));
-    if (!isExempt && !isOther && operands.length > 0) reach(run, name, rule, operands, at);
+    // A name such as `find` or `execute` says little, unless the operand looks like a query.
+    const looksBuilt = operands.some(({ options }) => options.some(({ kind }) => kind === "text" || kind === "object"));
+    const isFromRequest = operands.flatMap(taintsOf).some(({ origin }) => origin.kind === "source");
+    const isFarFetched =
+      !looksBuilt &&
+      !run.isWatched(at) &&
+      !behaviour.isDeclared &&
+      (invocation.isAmbiguous || (rule.context === "query" && !isFromRequest));
+    if (!isExempt && !isOther && !isFarFetched && operands.length > 0) reach(run, name, rule, operands, at);
   }
 }
 

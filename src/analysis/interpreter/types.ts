@@ -1,6 +1,8 @@
 // What a declared type says about a value, in languages that enforce it.
-import type { Span } from "../ir/ir.js";
+
+import type { Class, Span } from "../ir/ir.js";
 import { isFixed } from "../values/blur.js";
+import { WORD } from "../values/characters.js";
 import { simplify } from "../values/join.js";
 import {
   isNullish,
@@ -8,6 +10,7 @@ import {
   isString,
   NONE,
   type Option,
+  type Unknown,
   unknownOption,
   type Value,
   withMarks,
@@ -27,6 +30,17 @@ export function coerce(run: Run, value: Value, type: string | undefined, at: Spa
   return options.every((option, index) => option === value.options[index])
     ? value
     : { ...value, options: simplify(options) };
+}
+
+/** Any constant of an enum. As text it is its name. */
+export function enumConstant(cls: Class, at: Span): Unknown {
+  const checks = [{ type: "closed_set", at, why: `${cls.name} is an enum` } as const];
+  return unknownOption(`a constant of ${cls.name}`, at, {
+    instanceOf: cls,
+    characters: WORD,
+    marks: ["fixed"],
+    checks,
+  });
 }
 
 function coerceOption(run: Run, option: Option, type: string, at: Span): Option {
@@ -73,6 +87,8 @@ function coerceOption(run: Run, option: Option, type: string, at: Span): Option 
       option.library === "Codec";
     return isKnownBetter ? option : { ...option, library: resolved, isGuess: program.extendsLibrary(resolved) };
   }
+  if (resolved.isEnum && !program.progeny(resolved).some(({ methods }) => methods.has("toString")))
+    return enumConstant(resolved, at);
   if (option.instanceOf && program.ancestry(option.instanceOf).includes(resolved)) return option;
   return { ...option, library: undefined, instanceOf: resolved };
 }

@@ -33,8 +33,11 @@ export function readVariable(run: Run, variable: Variable, at: Span): Value {
   const local = frame && run.state.variables.get(frame.base + variable.slot);
   const value = local ?? (frame === run.frame ? NOTHING : readOuter(run, variable, at));
   const hasObject = value.options.some(({ kind }) => kind === "object" || kind === "frozen");
+  const isTracing = !run.options.watches && !run.summarizes;
   const reflection =
-    variable.isConstant && !hasObject ? undefined : variable.reflectedAt.find((site) => !run.options.watches?.(site));
+    isTracing || (variable.isConstant && !hasObject)
+      ? undefined
+      : variable.reflectedAt.find((site) => !run.options.watches?.(site));
   const instability = reflection
     ? `the code at line ${reflection.line} can change it`
     : run.world.mutation.instability(variable);

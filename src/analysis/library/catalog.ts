@@ -22,6 +22,13 @@ function addTo(behaviours: Map<string, Behaviour>, name: string, behaviour: Beha
   behaviours.set(name, { ...known, ...behaviour, ...sinks });
 }
 
+const BUILT_IN = Object.entries(TABLES).map(([family, { rows }]) => {
+  const behaviours = new Map<string, Behaviour>();
+  for (const [names, behaviour] of rows)
+    for (const name of names.split(/\s+/).flatMap(expand)) addTo(behaviours, name, behaviour);
+  return [family, behaviours] as const;
+});
+
 /** The threat model's entries, each under its qualified name, or under `file#name`. */
 function declaredRows({ sources, sinks, sanitizers }: ThreatModelSpec): Row[] {
   const keyOf = (spec: { function: string; file?: string | undefined }): string =>
@@ -61,10 +68,8 @@ export class Catalog {
   constructor(model: ThreatModelSpec) {
     for (const [name, behaviour] of declaredRows(model))
       addTo(this.#declared, name, { ...behaviour, isDeclared: true });
-    for (const [family, { rows }] of Object.entries(TABLES)) {
-      const behaviours = new Map<string, Behaviour>();
-      for (const [names, behaviour] of rows)
-        for (const name of names.split(/\s+/).flatMap(expand)) addTo(behaviours, name, behaviour);
+    for (const [family, builtIn] of BUILT_IN) {
+      const behaviours = new Map(builtIn);
       for (const [name, behaviour] of this.#declared) addTo(behaviours, name, behaviour);
       this.#behaviours.set(family, behaviours);
     }
@@ -102,6 +107,13 @@ export class Catalog {
       this.#declared.get(`${fn.module.path}#${name}`) ??
       this.#declared.get(qualified) ??
       (fn.owner && this.#declared.get(`*.${fn.name}`))
+    );
+  }
+
+  /** Whether some sink goes by this name, whatever it is a member of. */
+  isSinkName({ dialect }: Module, member: string): boolean {
+    return [...(this.#behaviours.get(dialect.family) ?? [])].some(
+      ([name, { sinks, model }]) => sinks && model !== "identity" && (name === member || name.endsWith(`.${member}`)),
     );
   }
 

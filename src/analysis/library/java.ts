@@ -169,6 +169,7 @@ const BEHAVIOUR: Row[] = [
   [`${PATH}.toFile ${FILE}.getAbsoluteFile`, { model: "to-string", returns: FILE }],
   [`${FILE}.getCanonicalFile`, { model: "resolve-path", returns: FILE }],
   [`${PATH}.{normalize,toRealPath}`, { model: "normalize-path", returns: PATH }],
+  ["java.io.File{Input,Output}Stream.getFD", { model: "unrelated", marks: ["safe:path"] }],
   ["*.getClass [class]", { model: "unrelated", returns: "java.lang.Class" }],
   ["java.lang.Class.getClassLoader", { model: "unrelated", returns: "java.lang.ClassLoader" }],
   ["java.lang.{Class,ClassLoader}.getResource", { model: "text-of-arguments", returns: "java.net.URL" }],
@@ -236,10 +237,10 @@ const BEHAVIOUR: Row[] = [
     "take-at": "list.remove",
     get: "{list,map}.get map.getOrDefault list.elementAt",
     put: "map.put list.set",
-    absorb: "*.{add,addAll,put,append,push,offer,insert,setProperty}",
+    absorb: "*.{add,addAll,put,append,push,offer,insert,setProperty,setAttribute,putAll,addElement}",
     fill: "*.read",
     exit: "java.lang.System.exit",
-    unrelated: `java.lang.System.{out,err}.* *.{info,warn,debug,error,close,flush,getFD,printStackTrace,setParameter} ${STATEMENT}.* ${RESPONSE}.* javax.xml.xpath.XPath.compile.evaluate`,
+    unrelated: `java.lang.System.{out,err}.* *.{info,warn,debug,error,close,flush,printStackTrace,setParameter} ${STATEMENT}.* ${RESPONSE}.* javax.xml.xpath.XPath.compile.evaluate`,
   }),
 ];
 

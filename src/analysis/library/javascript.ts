@@ -168,7 +168,7 @@ const BEHAVIOUR: Row[] = [
     map: "{list,*}.map",
     filter: "{list,*}.filter",
     absorb: "*.{push,unshift,add,set}",
-    identity: "util.promisify Promise.resolve",
+    identity: "util.promisify",
     exit: "process.exit",
     unrelated: `console.* Error TypeError Response.{json,jsonp,render,sendStatus} next.server.NextResponse.json *.{catch,finally,toArray,sort,limit,skip,listen,pipe,info,warn,debug,error,log} express{,.Router}.{get,post,put,patch,delete,all,use}`,
   }),

@@ -64,7 +64,7 @@ const SINKS: Row[] = [
     sink("path", "file", "0 file path path_or_file filename"),
   ],
   ["open {io,codecs}.open Path.{read_text,read_bytes,open}", { marks: ["file-content"], returns: "File" }],
-  ["File.{read,readline}", { model: "receiver" }],
+  ["File.{read,readline} string.bindparams", { model: "receiver" }],
   [
     "os.{listdir,scandir,walk,mkdir,makedirs,rmdir,chmod,chown} shutil.rmtree flask.send_from_directory",
     sink("path", "folder", "0 path directory"),

@@ -1,6 +1,6 @@
 // Which file an import reaches, and which class a type name means.
 import { posix } from "node:path";
-import type { Class, Module, Span } from "../ir/ir.js";
+import type { Class, Fn, Module, Span } from "../ir/ir.js";
 import { MultiMap } from "./names.js";
 
 export type Imported =
@@ -20,6 +20,7 @@ export class Modules {
   /** Python files and folders under each dotted name that some search path could give them. */
   readonly #python = new MultiMap<string, string>();
   readonly #classes = new MultiMap<string, Class>();
+  readonly #types = new Map<Fn, Map<string, Class | string | null>>();
   readonly #vendored = new Set<string>();
   readonly #isLibraryType: (name: string) => boolean;
 
@@ -134,10 +135,16 @@ export class Modules {
 
   /** What a type name means at a place: a class of the tree, or a qualified name in a library. Null if it is unclear. */
   resolveType(written: string, at: Span): Class | string | null {
+    const known = this.#types.get(at.fn) ?? new Map<string, Class | string | null>();
+    if (!known.has(written)) this.#types.set(at.fn, known.set(written, this.#findType(written, at)));
+    return known.get(written) ?? null;
+  }
+
+  #findType(written: string, at: Span): Class | string | null {
     const { module } = at.fn;
     const [head = "", ...tail] = written.split(".");
     const scopes: string[] = [];
-    for (let fn = at.fn as Span["fn"] | undefined; fn; fn = fn.parent)
+    for (let fn: Fn | undefined = at.fn; fn; fn = fn.parent)
       if (fn.kind === "initializer" && fn.owner) scopes.push(fn.owner.qualifiedName);
     const inScope = (scope: string): string => (scope === "" ? head : `${scope}.${head}`);
     const isDeclared = (name: string): boolean => this.classNamed(name, module) !== undefined;

@@ -71,9 +71,7 @@ export class Mutation {
         );
       this.#patches.set(
         key,
-        names.stores
-          .get(name)
-          .find((store) => (isOnSelf(store) ? includesInstances : !isOnFreshObject(store) || includesInstances)) ??
+        names.stores.get(name).find((store) => includesInstances || !(isOnSelf(store) || isOnFreshObject(store))) ??
           byName,
       );
     }
@@ -107,9 +105,7 @@ export class Mutation {
     if (!this.#leaks.has(module))
       this.#leaks.set(
         module,
-        this.#usesOfModule(module).find(
-          (use) => use.parent?.kind !== "member" && use.parent?.kind !== "evaluate" && !isCallee(use),
-        ),
+        this.#usesOfModule(module).find((use) => use.parent?.kind !== "member" && !isDiscarded(use) && !isCallee(use)),
       );
     return this.#leaks.get(module);
   }
@@ -290,6 +286,10 @@ interface Search {
   readonly seen: Set<Variable>;
 }
 
+function isDiscarded({ parent }: Expression): boolean {
+  return parent?.kind === "evaluate" || (parent?.kind === "sequence" && isDiscarded(parent));
+}
+
 function isCallee(use: Expression): boolean {
   return use.parent?.kind === "call" && use.parent.callee === use;
 }
@@ -305,5 +305,5 @@ function isOnSelf({ target }: Assignment): boolean {
 function isOnFreshObject({ target }: Assignment): boolean {
   const variable = target.kind === "member" && target.object.kind === "variable" ? target.object.variable : undefined;
   const value = variable && !variable.isReassigned ? variable.writes[0]?.value : undefined;
-  return variable?.publicNames.length === 0 && (value?.kind === "record" || value?.kind === "list");
+  return variable?.publicNames.length === 0 && ["record", "list", "function"].includes(value?.kind ?? "");
 }

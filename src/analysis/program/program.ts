@@ -118,6 +118,8 @@ export class Program {
         );
       case "assign":
         return this.define(expression.value, depth + 1);
+      case "sequence":
+        return this.define(expression.result, depth + 1);
       default:
         return UNRESOLVED;
     }

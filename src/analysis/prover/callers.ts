@@ -35,7 +35,8 @@ export function callersOf(world: World, fn: Fn): Call[] {
     world.entries.all.has(fn)
   )
     stop("escaping-function", "a decorator, an annotation or a framework has hold of it");
-  if (fn.kind !== "method" && !holder) stop("escaping-function", "it is not only called by its name");
+  const isHandedOn = fn.creation?.parent?.kind === "assign" && fn.creation.parent.parent?.kind !== "evaluate";
+  if (fn.kind !== "method" && (!holder || isHandedOn)) stop("escaping-function", "it is not only called by its name");
   const isListed = names.strings
     .get(name)
     .some(({ at }) => at.fn.module === fn.module || !fn.module.dialect.prototypes);

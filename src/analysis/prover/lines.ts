@@ -1,5 +1,5 @@
 // The code that a finding's lines stand for.
-import type { Expression, Fn, Module, Span, Variable } from "../ir/ir.js";
+import type { Call, Expression, Fn, Module, Span, Variable } from "../ir/ir.js";
 import { type IrNode, nameOf, nodesIn } from "../ir/walk.js";
 import { Stopped } from "./obstacle.js";
 
@@ -8,6 +8,10 @@ const MAX_STRETCHES = 100;
 
 function isExpression(node: IrNode): node is Expression {
   return "at" in node && node.kind !== "loop" && node.kind !== "switch";
+}
+
+function shortName({ callee }: Call): string {
+  return nameOf(callee)?.split(".").at(-1) ?? "";
 }
 
 /** Some stretches of lines in one file. */
@@ -58,11 +62,11 @@ export class Lines {
    * For lines that only build a string or a path: these, and all lines that use it or something made from it.
    * Undefined if they build nothing.
    */
-  withUses(): Lines | undefined {
+  withUses(isSink: (name: string) => boolean): Lines | undefined {
     const builds = (expression: Expression): boolean =>
       expression.kind === "template" ||
       (expression.kind === "binary" && ["+", "extend", "%", "/"].includes(expression.operator)) ||
-      (expression.kind === "call" && BUILDERS.test(nameOf(expression.callee)?.split(".").at(-1) ?? ""));
+      (expression.kind === "call" && BUILDERS.test(shortName(expression)));
     const pending = new Set(this.#expressions().filter(builds));
     if (pending.size === 0) return undefined;
     const stretches = [...this.#stretches];
@@ -71,7 +75,7 @@ export class Lines {
       if (stretches.length > MAX_STRETCHES)
         throw new Stopped("budget", "what these lines build is used in too many places", expression.at);
       stretches.push(expression.at);
-      for (const variable of holdersOf(expression)) {
+      for (const variable of holdersOf(expression, isSink)) {
         if (
           variable.publicNames.length > 0 &&
           (variable.owner.kind !== "module" || variable.owner.module.dialect.prototypes)
@@ -89,8 +93,8 @@ export class Lines {
   }
 }
 
-/** The variables that the value of an expression ends up in. What a call makes of its arguments is checked at the call. */
-function holdersOf(expression: Expression): Variable[] {
+/** The variables that the value of an expression ends up in. Nothing of it is in the result of a sink. */
+function holdersOf(expression: Expression, isSink: (name: string) => boolean): Variable[] {
   const holders: Variable[] = [];
   for (let node: Expression = expression; node.parent; ) {
     const { parent } = node;
@@ -105,11 +109,8 @@ function holdersOf(expression: Expression): Variable[] {
         : undefined;
     while (receiver?.kind === "call" && receiver.callee.kind === "member") receiver = receiver.callee.object;
     if (receiver?.kind === "variable") holders.push(receiver.variable);
-    const isConsumed =
-      parent.kind === "call" &&
-      !BUILDERS.test(nameOf(parent.callee)?.split(".").at(-1) ?? "") &&
-      nameOf(parent.callee) !== "toString";
-    if (!isExpression(parent) || isConsumed) break;
+    const isConsumed = parent.kind === "call" && !BUILDERS.test(shortName(parent)) && isSink(shortName(parent));
+    if (!isExpression(parent) || isConsumed || (parent.kind === "conditional" && parent.test === node)) break;
     node = parent;
   }
   return holders;

@@ -81,7 +81,9 @@ export class Prover {
       return attempt(lines);
     } catch (error) {
       const mayOnlyBuild = error instanceof Stopped && (error.obstacle.code === "no-sink" || error.isPrepared);
-      const uses = mayOnlyBuild ? lines.withUses() : undefined;
+      const uses = mayOnlyBuild
+        ? lines.withUses((name) => this.#world.program.catalog.isSinkName(module, name))
+        : undefined;
       if (!uses) throw error;
       return attempt(uses);
     }

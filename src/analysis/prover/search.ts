@@ -43,7 +43,12 @@ export class Search {
   /** Runs `root` knowing nothing of its arguments. If that is not enough, runs each of its callers instead. */
   #clear(root: Fn, forced: ReadonlyMap<Expression, Fn>): void {
     if (++this.#runs > MAX_RUNS) throw new Stopped("budget", "there are too many callers to follow", spanOf(root));
-    const { run, isExhausted } = this.#world.run(root, { allowance: ALLOWANCE, watches: this.#lines.overlap, forced });
+    const { run, isExhausted } = this.#world.run(root, {
+      allowance: ALLOWANCE,
+      watches: this.#lines.overlap,
+      followsOutput: this.#claimed.includes("xss"),
+      forced,
+    });
     if (isExhausted)
       throw new Stopped(
         "budget",

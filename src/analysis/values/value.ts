@@ -63,7 +63,7 @@ export type Mark =
   /** A URL whose host is one that the program chose. */
   | "allowed-host"
   /** Checked in a way that stops most attacks but is known to have gaps. */
-  | "loosely-checked"
+  | `loose:${WeaknessClass}`
   /** What follows a prefix that a guard demanded. */
   | "after-prefix"
   | "file-content"

@@ -94,7 +94,14 @@ export function lowerClass(b: Lowering, node: Syntax): Expression {
     else if (member.type === "class_static_block")
       b.within(statics, () => b.fn.body.push(...b.statements([member.field("body")])));
   }
-  return b.make(node, { kind: "class", cls });
+  // Decorators run when the class is made, and may keep whatever they mention.
+  const extras = node
+    .descendants(({ type }) => type === "statement_block" || type === "decorator")
+    .filter(({ type }) => type === "decorator");
+  const effects = extras.map((extra) =>
+    b.run(b.opaque(extra, "a decorator", [b.expression(extra.children[0], extra)])),
+  );
+  return b.sequence(node, effects, b.make(node, { kind: "class", cls }));
 }
 
 function lowerMethod(b: Lowering, node: Syntax, cls: Class, annotations: Annotation[]): void {

@@ -67,9 +67,14 @@ function lowerParameter(b: Lowering, node: Syntax, namedOnly: boolean): Paramete
   return { variable, gathers, namedOnly, annotations, fallback };
 }
 
-/** The defaults that are not literals: whatever they name escapes into the function. */
-function computedDefaults(b: Lowering, node: Syntax): Statement[] {
-  const values = (node.field("parameters")?.children ?? []).flatMap((parameter) => parameter.fields("value"));
+/** Defaults, and calls in annotations: whatever they name escapes into the function. */
+export function computedDefaults(b: Lowering, node: Syntax): Statement[] {
+  const callsIn = (type: Syntax): Syntax[] =>
+    type.descendants((inner) => inner.type === "call").filter((inner) => inner.type === "call");
+  const values = (node.field("parameters")?.children ?? []).flatMap((parameter) => [
+    ...parameter.fields("value"),
+    ...parameter.fields("type").flatMap(callsIn),
+  ]);
   return values.map((value) => b.run(b.opaque(value, "a default value", [b.lowerExpression(value)])));
 }
 
@@ -116,7 +121,7 @@ function lowerClass(b: Lowering, node: Syntax, name: string, annotations: Annota
   );
   cls.annotations = annotations;
   cls.isOpen = annotations.length > 0 || bases.some(({ type }) => type === "keyword_argument");
-  cls.isEnum = bases.some(({ text }) => /^(enum\.)?(Str|Int)?Enum$/.test(text));
+  const isTransformed = cls.isOpen || bases.some(({ text }) => /(Enum|Flag|Choices)$/.test(text));
   b.within(scope, () => {
     const body = node.field("body") ?? node;
     declareLocals(b, body);
@@ -130,7 +135,7 @@ function lowerClass(b: Lowering, node: Syntax, name: string, annotations: Annota
       const methods = member === "__init__" ? cls.constructors : cls.methods.get(member);
       if (!methods || isAssigned(member)) b.publish(member, variable, cls.statics);
       // A decorator or a base class may turn class attributes into fields that a caller sets.
-      variable.isInjected = annotations.length > 0;
+      variable.isInjected = isTransformed;
     }
   });
   return b.make(node, { kind: "class", cls });

@@ -3,7 +3,7 @@ import { commonOperator, type Lowering } from "../builder.js";
 import { unescapeLiteral } from "../escapes.js";
 import type { Syntax } from "../syntax.js";
 import { bind, identifier, targetNames } from "./bindings.js";
-import { lowerFunction } from "./definitions.js";
+import { computedDefaults, lowerFunction } from "./definitions.js";
 
 const REFLECTIVE = new Set(["eval", "exec", "globals", "locals", "vars"]);
 const COMPARISONS: Readonly<Record<string, Operator>> = {
@@ -68,7 +68,11 @@ export function lowerExpression(b: Lowering, node: Syntax): Expression {
     case "generator_expression":
       return b.nested(() => lowerComprehension(b, node));
     case "lambda":
-      return b.closure(node, lowerFunction(b, node, { kind: "function", name: "" }));
+      return b.sequence(
+        node,
+        computedDefaults(b, node),
+        b.closure(node, lowerFunction(b, node, { kind: "function", name: "" })),
+      );
     case "attribute":
       return b.member(node, b.operand(node, "object"), identifier(node.field("attribute")));
     case "subscript":

@@ -87,9 +87,12 @@ const BASIC_MODELS = {
     const command =
       only && args.length === 1 && !only.options.every(isString)
         ? only
-        : run.heap.allocate(cellOf("list", { items: args }));
+        : run.heap.allocate(cellOf("tuple", { items: args, isImmutable: true }));
     const builders = receiver.options.filter((option) => run.heap.cell(option));
     if (builders.length > 0 && args.length === 0) return undefined;
+    for (const list of command === only && run.isWatched(at) ? command.options : []) {
+      if (list.kind === "object") run.heap.keptBySink.set(list.id, at);
+    }
     for (const builder of builders)
       run.heap.update(builder, at, [command], (cell) => withEntry(cell, constant("command"), command, at));
     return builders.length > 0

@@ -19,7 +19,7 @@ import {
   withMarks,
 } from "../../values/value.js";
 import { hostOf } from "../conversions.js";
-import { assume, envelope, marked, type Narrowed, narrow, verdict } from "../guards.js";
+import { assume, envelope, looselyChecked, marked, type Narrowed, narrow, verdict } from "../guards.js";
 import { elementOf } from "../members.js";
 import type { Run } from "../run.js";
 import { type Invocation, type Model, operandsOf } from "./model.js";
@@ -134,7 +134,7 @@ const startsWith: Model = ({ run, receiver, args, at }) => {
                       ...hole,
                       type: "string",
                       marks: withMarks(
-                        hole.marks.filter((mark) => mark === "no-parent" || mark === "loosely-checked"),
+                        hole.marks.filter((mark) => mark === "no-parent" || mark.startsWith("loose:")),
                         "after-prefix",
                       ),
                     },
@@ -150,10 +150,7 @@ const startsWith: Model = ({ run, receiver, args, at }) => {
       begun,
       marked(run, receiver, envelope(at, "rules out an absolute path", { weaknesses: ["path"] }), "relative"),
     );
-  return verdict(
-    begun,
-    text === "//" ? marked(run, receiver, envelope(at, "", { weaknesses: NONE }), "loosely-checked") : [],
-  );
+  return verdict(begun, text === "//" ? looselyChecked(run, receiver, at, "redirect") : []);
 };
 
 const parseUrl: Model = ({ run, args, at }) => {

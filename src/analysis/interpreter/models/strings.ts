@@ -178,7 +178,7 @@ export function replaced(invocation: Invocation, subject: Value, removed: Charac
           ]),
   };
   return oneOf(
-    [isDoubled && !isLiteral ? { ...hole, marks: ["loosely-checked"] } : hole],
+    [isDoubled && !isLiteral ? { ...hole, marks: ["loose:sql"] } : hole],
     isLiteral ? reasonsOf([subject, replacement]) : NONE,
   );
 }
