@@ -6,7 +6,7 @@ import { blurValue, concatenate, holesOf, reasonsOf } from "../values/text.js";
 import { NONE, oneOf, unknown, unknownOption, type Value } from "../values/value.js";
 import type { Run } from "./run.js";
 
-export function numberFrom(operands: readonly Value[], at: Span, why = "makes a number of it"): Value {
+export function numberFrom(operands: readonly Value[], at: Span, why = "The value is turned into a number."): Value {
   const isLiteral = operands.flatMap(holesOf).every(isFixed);
   const option = unknownOption(
     "a number",

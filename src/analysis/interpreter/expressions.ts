@@ -32,7 +32,7 @@ export function evaluate(run: Run, expression: Expression): Value {
     case "literal":
       return oneOf(
         [{ kind: "constant", value: expression.value, isCharacter: expression.isCharacter }],
-        [{ type: "closed_set", at, why: "it is a literal", isIncidental: true }],
+        [{ type: "closed_set", at, why: "The value is a literal.", isIncidental: true }],
       );
     case "pattern":
       return oneOf([{ kind: "pattern", source: expression.source, flags: expression.flags }]);
@@ -147,7 +147,9 @@ function evaluateConditional(run: Run, { test, consequent, alternate }: Expressi
   const value = run.meet(paths);
   if (isDecided) return withReason(value, deadBranch(test.at));
   const isClosed = test.kind !== "opaque" && value.options.every(({ kind }) => kind === "constant");
-  return isClosed ? withReason(value, { type: "closed_set", at: test.at, why: "it chooses between literals" }) : value;
+  return isClosed
+    ? withReason(value, { type: "closed_set", at: test.at, why: "This test chooses between literals." })
+    : value;
 }
 
 function evaluateList(run: Run, { collection, items, at }: ExpressionOf<"list">): Value {

@@ -133,7 +133,7 @@ export function marked(run: Run, value: Value, reason: Reason, mark: Mark): Narr
 /** The value after a check that keeps the tracer quiet but proves nothing. */
 export function looselyChecked(run: Run, value: Value, at: Span, ...weaknesses: WeaknessClass[]): Narrowed {
   const marks = weaknesses.map((weakness): Mark => `loose:${weakness}`);
-  return narrow(run, value, envelope(at, "checks it loosely", { weaknesses: NONE }), (hole) => ({
+  return narrow(run, value, envelope(at, "This test has known gaps.", { weaknesses: NONE }), (hole) => ({
     ...hole,
     marks: withMarks(hole.marks, ...marks),
   }));
@@ -148,7 +148,7 @@ export function confined(run: Run, value: Value, characters: Characters, at: Spa
 /** The string, known not to hold `text`. A list that lacks an item says nothing about the text of its items. */
 export function lacking(run: Run, value: Value, text: string, at: Span): Narrowed {
   const isText = value.options.every((option) => option.kind !== "unknown" || option.type !== "any");
-  const why = `rules out ${JSON.stringify(text)}`;
+  const why = `This test rules out ${JSON.stringify(text)}.`;
   if (text === "../" || (!isText && text === "..")) return looselyChecked(run, value, at, "path");
   if (!isText)
     return text === "'" && !at.fn.module.dialect.prototypes ? looselyChecked(run, value, at, "sql", "xpath") : [];
@@ -165,7 +165,7 @@ export function among(run: Run, value: Value, allowed: Value, at: Span, ignoresC
   const all = blurValue(allowed, at);
   const isOpen = value.options.some((option) => option.kind === "unknown" || option.kind === "text");
   if (!isPlain || !isFixed(all) || !isOpen || allowed.options.length === 0) return [];
-  const why = "lets only listed values pass";
+  const why = "This test lets only listed values pass.";
   const { derivation } = value;
   const from = derivation && run.state.current(derivation.from);
   const inCase = (subject: Value): Narrowed => confined(run, subject, inAnyCase(all.characters), at, why);
@@ -179,7 +179,7 @@ export function among(run: Run, value: Value, allowed: Value, at: Span, ignoresC
   if (!from || !derivation) return [narrowed];
   if (derivation.how === "host" || derivation.how === "loose-host") {
     const hasHost = allowed.options.every((option) => option.kind !== "constant" || Boolean(option.value));
-    const reason = envelope(at, "lets only listed hosts pass", { weaknesses: ["ssrf", "redirect"] });
+    const reason = envelope(at, "This test lets only listed hosts pass.", { weaknesses: ["ssrf", "redirect"] });
     const isSure = derivation.how === "host" && hasHost;
     return [
       narrowed,
@@ -192,7 +192,9 @@ export function among(run: Run, value: Value, allowed: Value, at: Span, ignoresC
 
 /** The value, known to be a string or a number. */
 export function typed(value: Value, type: "string" | "number" | "boolean", at: Span): Value {
-  const reason = envelope(at, `lets only a ${type} pass`, { weaknesses: type === "string" ? ["nosql"] : undefined });
+  const reason = envelope(at, `This test lets only a ${type} pass.`, {
+    weaknesses: type === "string" ? ["nosql"] : undefined,
+  });
   const options = value.options.map((option) => {
     if (option.kind !== "unknown" || option.type !== "any") return option;
     const checks = uniteReasons(option.checks, [reason]);

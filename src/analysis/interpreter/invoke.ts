@@ -129,7 +129,7 @@ export function inline(run: Run, { fn, self, frame, isForced }: Target, given: A
       value = withReason(value, {
         type: "constant_caller",
         at,
-        why: `this call passes ${fn.name || "it"} only literals`,
+        why: `This call passes ${fn.name || "the function"} a literal.`,
       });
     writeVariable(
       run,

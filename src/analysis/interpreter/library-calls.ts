@@ -79,7 +79,10 @@ export function callUnknown(site: Site, receiver: Value, why: string, library?: 
   const suspects = holesOf(given).filter(
     (hole) => isSuspect(hole) && !(hole.taints.length === 0 && (hole.library !== undefined || isCalledBack)),
   );
-  if (run.isWatched(at) && suspects.length > 0)
+  const mayUseReceiver = (): boolean =>
+    holesOf(receiver).some((hole) => isSuspect(hole) && hole.taints.some(({ origin }) => origin.kind === "source")) &&
+    run.world.program.catalog.isSinkName(at.fn.module, nameOf(call.callee) ?? "");
+  if (run.isWatched(at) && (suspects.length > 0 || mayUseReceiver()))
     run.doubt("unknown-call", `${name} is given outside data and may be a sink: ${why}`, at);
   followCallbacks(site);
   const own = run.heap.taintsIn(receiver, at);

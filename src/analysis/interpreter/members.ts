@@ -50,7 +50,8 @@ export function fieldOf(run: Run, cls: Class | undefined, name: string, at: Span
 export function byLibrary(options: readonly Option[]): [Option, ...Option[]][] {
   const groups = new Map<Option | string, [Option, ...Option[]]>();
   for (const option of options) {
-    const key = (option.kind === "text" && option.library) || option;
+    const isTyped = option.kind === "text" || (option.kind === "unknown" && option.type === "string");
+    const key = (isTyped && option.library) || option;
     groups.set(key, groups.has(key) ? [option, ...(groups.get(key) ?? [])] : [option]);
   }
   return [...groups.values()];
@@ -160,7 +161,7 @@ export function lengthOf(run: Run, value: Value, at: Span): Value {
     const isAscii = option.kind === "constant" && typeof option.value === "string" && /^[\t-~]*$/.test(option.value);
     return isAscii
       ? constant(String(option.value).length)
-      : numberFrom([cell ? unknown("a length", at) : oneOf([option])], at, "takes only its length");
+      : numberFrom([cell ? unknown("a length", at) : oneOf([option])], at, "Only the length of the value is used.");
   });
   return anyOf(lengths);
 }
@@ -250,7 +251,7 @@ export function lookUp(run: Run, cell: Cell, key: Value, missing: Value, at: Spa
     reasons: value.reasons.map((reason) => (keys ? reason : { ...reason, isIncidental: false })),
   };
   return holesOf(value).every(isFixed)
-    ? withReason(listed, { type: "closed_set", at, why: "the lookup can find only literals" })
+    ? withReason(listed, { type: "closed_set", at, why: "This lookup can find only literals." })
     : value;
 }
 

@@ -175,7 +175,7 @@ export function returned(run: Run, given: Value, at: Span): Value {
   const reason: Reason = {
     type: "closed_set",
     at,
-    why: `${fn.name || "the function"} returns only literals`,
+    why: `The function ${fn.name || "here"} returns only literals.`,
     isIncidental: true,
   };
   return value.options.every(({ kind }) => kind === "constant")

@@ -71,7 +71,7 @@ export function unknownParameter(run: Run, fn: Fn, parameter: Parameter, positio
   if ("converted" in supplied)
     return unknown(why, at, {
       type: "number",
-      checks: [envelope({ ...at, line: Math.min(at.line, fn.line - 1) }, "the route admits only a number")],
+      checks: [envelope({ ...at, line: Math.min(at.line, fn.line - 1) }, "The route admits only a number.")],
     });
   const origin = run.world.origin(
     `${fn.module.path} ${at.line} ${position}`,

@@ -55,7 +55,7 @@ function leave(run: Run, label: symbol | undefined, value: Value): void {
 const assignedIn = new WeakMap<Statement, Variable[]>();
 
 export function deadBranch(at: Span): Reason {
-  return { type: "closed_set", at, why: "this test always comes out the same way" };
+  return { type: "closed_set", at, why: "This test always comes out the same way, so the other branch never runs." };
 }
 
 /** A test that cannot fail is a reason for what the variables under it hold afterwards. */

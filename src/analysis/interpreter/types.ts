@@ -34,7 +34,7 @@ export function coerce(run: Run, value: Value, type: string | undefined, at: Spa
 
 /** Any constant of an enum. As text it is its name. */
 export function enumConstant(cls: Class, at: Span): Unknown {
-  const checks = [{ type: "closed_set", at, why: `${cls.name} is an enum` } as const];
+  const checks = [{ type: "closed_set", at, why: `The value is a constant of the enum ${cls.name}.` } as const];
   return unknownOption(`a constant of ${cls.name}`, at, {
     instanceOf: cls,
     characters: WORD,
@@ -50,7 +50,7 @@ function coerceOption(run: Run, option: Option, type: string, at: Span): Option 
     return unknownOption("a number", at, {
       type: "number",
       marks: isLiteral ? ["fixed"] : NONE,
-      checks: isLiteral ? NONE : [{ type: "envelope", at, why: `its type is ${type}` }],
+      checks: isLiteral ? NONE : [{ type: "envelope", at, why: `The value has the type ${type}.` }],
     });
   }
   if (type === "char" || type === "Character") {
@@ -68,7 +68,7 @@ function coerceOption(run: Run, option: Option, type: string, at: Span): Option 
     return unknownOption("a boolean", at, {
       type: "boolean",
       facts: option.facts,
-      checks: [{ type: "envelope", at, why: "its type is boolean" }],
+      checks: [{ type: "envelope", at, why: "The value has the type boolean." }],
     });
   }
   if (STRING.test(type))

@@ -87,7 +87,7 @@ export function writeVariable(run: Run, variable: Variable, given: Value, at: Sp
       value = withReason(value, {
         type: "closed_set",
         at,
-        why: `${variable.name} holds only literals`,
+        why: `The variable ${variable.name} is given only literals here.`,
         isIncidental: value.options.length === 1,
       });
     }

@@ -29,6 +29,7 @@ export interface Taint {
 export interface Reason {
   readonly type: WitnessType;
   readonly at: Span;
+  /** A whole sentence, for people. */
   readonly why: string;
   /** A plain literal, which is a reason only when nothing but literals arrives. */
   readonly isIncidental?: boolean;
@@ -261,7 +262,7 @@ export function isNullish(option: Option): boolean {
 
 export function isString(option: Option): boolean {
   if (option.kind === "constant") return typeof option.value === "string";
-  return option.kind === "text" ? !option.library : option.kind === "unknown" && option.type === "string";
+  return (option.kind === "text" || (option.kind === "unknown" && option.type === "string")) && !option.library;
 }
 
 export function isNumber(option: Option): boolean {

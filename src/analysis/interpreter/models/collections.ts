@@ -58,7 +58,7 @@ export function contains(run: Run, haystack: Value, needle: Value, at: Span, how
       haystack.options.every((option) => option.kind !== "unknown" || !option.library);
     if (whole !== undefined && isText && needle.options.every(isString))
       return verdict(
-        confined(run, needle, blurValue(haystack, at).characters, at, "lets only listed characters pass"),
+        confined(run, needle, blurValue(haystack, at).characters, at, "This test lets only listed characters pass."),
         [],
       );
     return verdict([], isText && part !== undefined ? lacking(run, haystack, part, at) : []);
@@ -74,7 +74,7 @@ export function contains(run: Run, haystack: Value, needle: Value, at: Span, how
   // Every object also has `constructor`, `__proto__` and a few more.
   return verdict(
     among(run, needle, members, at).length > 0
-      ? confined(run, needle, WORD | blurValue(members, at).characters, at, "lets only listed keys pass")
+      ? confined(run, needle, WORD | blurValue(members, at).characters, at, "This test lets only listed keys pass.")
       : [],
     [],
   );
@@ -190,7 +190,10 @@ function overElements(invocation: Invocation, use: (element: Value, result: Valu
   const apply = (): Value =>
     isFunction
       ? run.inline(callback, given, at)
-      : unknown("a number", at, { type: "number", checks: [{ type: "sanitizer", at, why: "makes numbers of them" }] });
+      : unknown("a number", at, {
+          type: "number",
+          checks: [{ type: "sanitizer", at, why: "Each value is turned into a number." }],
+        });
   const kept = run.eachOf([() => use(element, apply()), () => NOTHING]);
   run.heap.escape(kept, at);
   return run.heap.allocate(cellOf("list", { rest: anyOf([kept]) }));

@@ -66,7 +66,7 @@ function fillPercent(
     const [, name, position, flags, conversion = ""] = /^%(?:\((\w+)\)|(\d+)\$)?([-\d.,]*)(.)$/.exec(match) ?? [];
     const value = name ? byName(name) : args?.[position ? Number(position) - 1 : next()];
     if (value && "dif".includes(conversion) && conversion !== "")
-      return numberFrom([value], at, "formats it as a number");
+      return numberFrom([value], at, "The value is formatted as a number.");
     return conversion === "s" && flags === "" ? value : undefined;
   };
   return format(run, pattern, /(%(?:\(\w+\)|\d+\$)?[-\d.,]*.)/s, fill, at);
@@ -136,7 +136,7 @@ export const FORMAT_MODELS = {
       const [, key, numeric] = /^\{(\w*)(:\d*(?:\.\d+)?[df])?\}$/.exec(match) ?? [];
       const value =
         key === undefined ? undefined : /^\d*$/.test(key) ? args[key === "" ? next() : Number(key)] : named.get(key);
-      return value && numeric ? numberFrom([value], at, "formats it as a number") : value;
+      return value && numeric ? numberFrom([value], at, "The value is formatted as a number.") : value;
     };
     return (
       format(run, receiver, /(\{\{|\}\}|\{[^{}]*\}?)/, fill, at) ??

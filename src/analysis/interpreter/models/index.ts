@@ -60,7 +60,7 @@ function installed({ run, name, at }: Invocation): Value {
   });
 }
 
-const isNumeric = madeOf(NUMBER_LIKE, "lets only numbers pass");
+const isNumeric = madeOf(NUMBER_LIKE, "This test lets only numbers pass.");
 
 const BASIC_MODELS = {
   /** It leaves its arguments alone, and its result holds nothing of them. */
@@ -111,7 +111,10 @@ const BASIC_MODELS = {
       ? installed(invocation)
       : undefined,
   boolean: ({ at }) =>
-    unknown("a boolean", at, { type: "boolean", checks: [{ type: "sanitizer", at, why: "makes a boolean of it" }] }),
+    unknown("a boolean", at, {
+      type: "boolean",
+      checks: [{ type: "sanitizer", at, why: "The value is turned into a boolean." }],
+    }),
   number: ({ at }) => numberFrom([unknown("a number", at)], at),
   "to-number": (invocation) => {
     const operands = operandsOf(invocation);
@@ -135,7 +138,7 @@ const BASIC_MODELS = {
           ? NUMERAL
           : NUMBER_LIKE;
     if (isDecimal && !text.options.every(isNumber))
-      assume(run.state, confined(run, text, digits, at, "fails unless it is a number"));
+      assume(run.state, confined(run, text, digits, at, "This call fails unless the value is a number."));
     return knownInteger(text) !== undefined && isDecimal && name === "int"
       ? text
       : numberFrom(
@@ -155,14 +158,14 @@ const BASIC_MODELS = {
   "is-digits": (invocation) =>
     madeOf(
       invocation.name.startsWith("validator") ? NUMERAL | charactersOf("eE") : DIGITS | WIDE_DIGIT,
-      "lets only digits pass",
+      "This test lets only digits pass.",
     )(invocation),
   "is-alphanumeric": (invocation) =>
     madeOf(
       invocation.name.endsWith("isidentifier") ? WORD : ALPHANUMERIC,
-      "lets only letters and digits pass",
+      "This test lets only letters and digits pass.",
     )(invocation),
-  "is-hexadecimal": madeOf(DIGITS | charactersOf("abcdefABCDEF.-"), "lets only an identifier pass"),
+  "is-hexadecimal": madeOf(DIGITS | charactersOf("abcdefABCDEF.-"), "This test lets only an identifier pass."),
   "is-instance": ({ args: [value, type], at }) => {
     const [option] = type?.options.length === 1 ? type.options : [];
     const name = option?.kind === "unknown" ? option.library : undefined;

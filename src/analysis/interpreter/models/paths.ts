@@ -70,7 +70,7 @@ function isNormalized(value: Value): boolean {
 }
 
 function contained(run: Run, path: Value, at: Span): Narrowed {
-  const reason = envelope(at, "keeps the resolved path inside a fixed folder", { weaknesses: ["path"] });
+  const reason = envelope(at, "This test keeps the resolved path inside a fixed folder.", { weaknesses: ["path"] });
   const { derivation } = path;
   const from =
     derivation?.how === "same-file" || derivation?.how === "text"
@@ -117,7 +117,7 @@ const startsWith: Model = ({ run, receiver, args, at }) => {
     return verdict(endsInSeparator && isChosenFolder(run, prefix, at) ? contained(run, receiver, at) : [], []);
   const prefixes = constantsOf(prefix)?.map(({ value }) => String(value));
   if (!prefixes) return verdict([], []);
-  const reason = envelope(at, "demands a fixed beginning", { weaknesses: ["ssrf", "redirect"] });
+  const reason = envelope(at, "This test demands a fixed beginning.", { weaknesses: ["ssrf", "redirect"] });
   const isUnshaped = receiver.options.every(
     (option) => option.kind !== "text" && (option.kind !== "unknown" || option.characters === ANY_CHARACTER),
   );
@@ -148,7 +148,12 @@ const startsWith: Model = ({ run, receiver, args, at }) => {
   if (text === "/")
     return verdict(
       begun,
-      marked(run, receiver, envelope(at, "rules out an absolute path", { weaknesses: ["path"] }), "relative"),
+      marked(
+        run,
+        receiver,
+        envelope(at, "This test rules out an absolute path.", { weaknesses: ["path"] }),
+        "relative",
+      ),
     );
   return verdict(begun, text === "//" ? looselyChecked(run, receiver, at, "redirect") : []);
 };
@@ -192,7 +197,7 @@ export const PATH_MODELS = {
     verdict(
       [],
       path.options.every(isString)
-        ? marked(run, path, envelope(at, "rules out an absolute path", { weaknesses: ["path"] }), "relative")
+        ? marked(run, path, envelope(at, "This test rules out an absolute path.", { weaknesses: ["path"] }), "relative")
         : [],
     ),
   "is-below": (invocation) => verdict(isBelow(invocation), []),
@@ -210,7 +215,12 @@ export const PATH_MODELS = {
     if (knownString(args[0]) === undefined || [...named.keys()].some((name) => name.startsWith("_"))) return undefined;
     const taints = [...args, ...named.values()].flatMap((value) => run.heap.taintsIn(value, at));
     const checks = [
-      { type: "sanitizer", at, why: "it builds an address on this site", weaknesses: ["redirect"] } as const,
+      {
+        type: "sanitizer",
+        at,
+        why: "The address is built from a route of this site.",
+        weaknesses: ["redirect"],
+      } as const,
     ];
     return oneOf([
       unknownOption("an address on this site", at, {

@@ -48,7 +48,7 @@ function matched(run: Run, subject: Value, regex: Regex, reach: Reach, at: Span)
     .flat()
     .reduce((set, stretch) => set | (typeof stretch === "string" ? charactersOf(stretch) : stretch.characters), 0n);
   if (shapes.every((shape) => typeof shape[0] === "object" && shape[0].characters === ANY_CHARACTER)) return [];
-  const reason = envelope(at, "the pattern admits only harmless text");
+  const reason = envelope(at, "This pattern admits only text that is harmless where it lands.");
   const narrowed = narrow(run, subject, reason, (hole): Option | Option[] => {
     // An array passes a JavaScript test if its text does, and an object may stand for a path or a URL.
     if (
@@ -85,7 +85,7 @@ function unmatched(run: Run, subject: Value, regex: Regex, at: Span): Narrowed {
   const [rest = subject, ...others] =
     regex.alwaysMatched === 0n
       ? []
-      : confined(run, subject, allBut(regex.alwaysMatched), at, "the pattern finds every dangerous character");
+      : confined(run, subject, allBut(regex.alwaysMatched), at, "This pattern finds every dangerous character.");
   return regex.literals.includes("..")
     ? [...others, ...lacking(run, rest, "..", at)]
     : [...(rest === subject ? [] : [rest]), ...others];
@@ -109,7 +109,9 @@ function test(
   if (dialect.enforcesTypes || name.endsWith(".test")) return outcome;
   const { taints } = blurValue(run.heap.snapshot(subject, at), at);
   const characters = regex?.characters ?? ANY_CHARACTER;
-  const checks = [envelope(at, "the pattern admits only harmless text", { removes: allBut(characters) })];
+  const checks = [
+    envelope(at, "This pattern admits only text that is harmless where it lands.", { removes: allBut(characters) }),
+  ];
   const match = unknownOption("part of a match", at, {
     library: "Match",
     marks: ["truthy"],
@@ -206,7 +208,9 @@ export const PATTERN_MODELS = {
     const regex = patternOf(receiver);
     const characters =
       (regex && analyseRegex(regex.source, regex.flags, at.fn.module.dialect)?.characters) ?? ANY_CHARACTER;
-    const checks = [envelope(at, "the pattern admits only harmless text", { removes: allBut(characters) })];
+    const checks = [
+      envelope(at, "This pattern admits only text that is harmless where it lands.", { removes: allBut(characters) }),
+    ];
     const match = unknownOption("part of a match", at, {
       library: "Match",
       characters,

@@ -18,7 +18,7 @@ export function sanitize(
   const check: Reason = {
     type: "sanitizer",
     at,
-    why: `${name} makes it harmless here`,
+    why: `The value passes through ${name}, which makes it harmless where it lands.`,
     weaknesses,
     removes: leaves === undefined ? undefined : allBut(leaves),
   };

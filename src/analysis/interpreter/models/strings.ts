@@ -91,7 +91,12 @@ const toText: Model = (invocation) => {
   if (rest.length > 0 || named.size > 0) return computed(invocation, [value, ...rest]);
   const text = stringify(run, [value], at);
   if (value.options.every(isString)) return value;
-  const check = { type: "sanitizer", at, why: "it makes a string of it", weaknesses: ["nosql"] } as const;
+  const check = {
+    type: "sanitizer",
+    at,
+    why: "The value is turned into a string, so it holds no query operator.",
+    weaknesses: ["nosql"],
+  } as const;
   const options = text.options.map((option) =>
     option.kind === "unknown" ? { ...option, checks: uniteReasons(option.checks, [check]) } : option,
   );
@@ -174,7 +179,7 @@ export function replaced(invocation: Invocation, subject: Value, removed: Charac
       gone === 0n || isLiteral
         ? both.checks
         : uniteReasons(both.checks, [
-            { type: "sanitizer", at, why: "it replaces the dangerous characters", removes: gone },
+            { type: "sanitizer", at, why: "Every dangerous character is replaced.", removes: gone },
           ]),
   };
   return oneOf(
