@@ -1,6 +1,7 @@
 // From a recorded request to a decision. Pure, so that the gate and replay share it.
 import type { Principal } from "../engagement/principals.js";
 import type { State } from "../engagement/state.js";
+import { messageOf } from "../errors.js";
 import type { PolicySet, Question } from "../policy/policy-set.js";
 import type { Action, Asked, Caller, Facts, GivenFacts } from "./action.js";
 import { InvalidRequest } from "./errors.js";
@@ -20,6 +21,11 @@ export function invalid(problem: string, resource = ENGAGEMENT): Ruling {
   return { resource, decision: "deny", reasons: ["invalid-request"], facts: null, problem };
 }
 
+/** What to journal when an action throws. */
+export function problemOf(error: unknown): string {
+  return error instanceof InvalidRequest ? error.message : `The gate could not check this: ${messageOf(error)}`;
+}
+
 function unheard(problem: string, resource: string): Ruling {
   return { resource, decision: "deny", reasons: ["default-deny"], facts: null, problem };
 }
@@ -33,8 +39,8 @@ export function judge(state: State, policies: PolicySet, action: Pick<Action, "f
   try {
     facts = action.facts(state, asked);
   } catch (error) {
-    if (error instanceof InvalidRequest) return invalid(error.message);
-    throw error;
+    // One request's failure must not cost the others in its commit their answers.
+    return invalid(problemOf(error));
   }
 
   const about = facts.finding?.id ?? ENGAGEMENT;

@@ -1,12 +1,10 @@
 // Everything that happens to a request before the lock is taken: parse, observe, redact.
 import type { State } from "../engagement/state.js";
-import { messageOf } from "../errors.js";
 import { sha256Hex } from "../journal/hash.js";
 import type { PolicySet } from "../policy/policy-set.js";
 import type { Caller } from "./action.js";
-import { InvalidRequest } from "./errors.js";
 import { retryKey } from "./fold.js";
-import { judge, type Ruling } from "./judge.js";
+import { judge, problemOf, type Ruling } from "./judge.js";
 import { cut, type MalformedRequest, type ValidRequest } from "./parse.js";
 import { redactValues } from "./secrets/redact.js";
 import type { World } from "./world.js";
@@ -55,7 +53,7 @@ export async function prepare(request: ValidRequest | MalformedRequest, world: W
       observed = { specifier_hash: world.specifierHash, ...((await action.observe(input, world)) as object) };
     } catch (error) {
       world.signal?.throwIfAborted();
-      problem = error instanceof InvalidRequest ? error.message : `The gate could not check this: ${messageOf(error)}`;
+      problem = problemOf(error);
     }
   }
   return { request, world, basis, skipped, idempotency, contents: { principal, input: recorded, observed, problem } };
