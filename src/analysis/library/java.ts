@@ -181,7 +181,7 @@ const BEHAVIOUR: Row[] = [
   ...modelled({
     "to-string": `${STRING}{,.valueOf,.copyValueOf} java.lang.{Integer,Long}.toString java.util.Objects.toString {string,builder,*}.toString string.intern ${FILE}.{getPath,getAbsolutePath} java.net.URL.toExternalForm`,
     "parse-number":
-      "java.lang.{Integer.{parseInt,oneOf},Long.{parseLong,oneOf},Double.{parseDouble,oneOf},Float.parseFloat,Short.parseShort} java.math.{BigDecimal,BigInteger}",
+      "java.lang.{Integer.{parseInt,valueOf},Long.{parseLong,valueOf},Double.{parseDouble,valueOf},Float.parseFloat,Short.parseShort} java.math.{BigDecimal,BigInteger}",
     "to-number": "java.lang.Math.{abs,min,max,round} *.{intValue,longValue}",
     length: "{string,builder}.length {list,set,map}.size",
     number: "java.lang.System.{currentTimeMillis,nanoTime} string.{lastIndexOf,compareTo,hashCode} builder.indexOf",

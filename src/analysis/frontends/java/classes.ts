@@ -67,10 +67,11 @@ function declareInstanceField(
   { cls, instanceFields }: Enclosing,
   declarator: Syntax,
   type: string,
-): void {
+): Variable {
   const variable = b.local(declarator.field("name") ?? declarator, type);
   instanceFields.add(variable);
   cls.fieldTypes.set(variable.name, type);
+  return variable;
 }
 
 /** A field that is static or has an initial value is one variable for all instances. The rest belong to each instance. */
@@ -81,15 +82,16 @@ function declareFields(b: JavaLowering, enclosing: Enclosing, node: Syntax, isGe
   if (node.type !== "field_declaration" && node.type !== "constant_declaration") return;
   for (const declarator of node.fields("declarator")) {
     const type = typeName(node.field("type"), declarator);
-    if (!hasModifier(node, "static") && !declarator.field("value")) {
-      declareInstanceField(b, enclosing, declarator, type);
-      continue;
-    }
-    const variable = b.local(declarator.field("name") ?? declarator, type);
+    const isShared = hasModifier(node, "static") || declarator.field("value") !== undefined;
+    const variable = isShared
+      ? b.local(declarator.field("name") ?? declarator, type)
+      : declareInstanceField(b, enclosing, declarator, type);
     variable.isConstant = hasModifier(node, "final") || cls.isInterface;
     const isReachable = !hasModifier(node, "private") || isGenerated;
-    variable.isInjected = annotationsOf(node).length > 0 || (isReachable && !variable.isConstant);
-    b.publish(variable.name, variable, cls.statics);
+    // A generated constructor sets even a final field, unless that has an initial value.
+    const isOpen = isReachable && (!variable.isConstant || (isGenerated && !isShared));
+    variable.isInjected = annotationsOf(node).length > 0 || isOpen;
+    if (isShared) b.publish(variable.name, variable, cls.statics);
   }
 }
 

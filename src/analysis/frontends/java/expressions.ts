@@ -30,7 +30,9 @@ export function lowerExpression(b: JavaLowering, node: Syntax): Expression {
     case "string_literal":
       return b.literal(node, unescapeJava(node.text.startsWith('"""') ? textBlock(node.text) : node.text.slice(1, -1)));
     case "class_literal":
-      return b.call(node, b.make(node, { kind: "global", name: "[class]" }), []);
+      return b.call(node, b.make(node, { kind: "global", name: "[class]" }), [
+        { value: b.literal(node, typeName(node.children[0])) },
+      ]);
     case "parenthesized_expression":
       return b.expression(node.children[0], node);
     case "cast_expression":
@@ -100,7 +102,7 @@ export function lowerExpression(b: JavaLowering, node: Syntax): Expression {
       const statements: Statement[] = [];
       const subject = b.once(node, b.operand(node, "left"), statements);
       const name = node.field("name");
-      if (name) statements.push(b.set(node, b.local(name, typeName(node.field("right"))), subject()));
+      if (name) statements.push(b.set(node, b.patternVariable(name, typeName(node.field("right"))), subject()));
       return b.sequence(node, [...statements, ...patternBindings(b, node.field("pattern"), subject)], b.coin(node));
     }
     case "ternary_expression":
@@ -146,7 +148,9 @@ export function lowerArguments(b: JavaLowering, list: Syntax | undefined): Argum
 function lowerCallee(b: JavaLowering, node: Syntax): Expression {
   const nameNode = node.field("name") ?? node;
   const name = nameNode.text;
-  if (node.field("object")) return b.member(nameNode, b.operand(node, "object"), name);
+  // In `Base.super.f()`, the object is the instance and not `Base`.
+  const object = node.child("super") ?? node.field("object");
+  if (object) return b.member(nameNode, b.lowerExpression(object), name);
   const holder = b.enclosing.findLast(({ methodNames }) => methodNames.has(name));
   const imported = holder ? undefined : b.staticImports.get(name);
   return b.member(

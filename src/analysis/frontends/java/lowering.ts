@@ -33,6 +33,13 @@ export abstract class JavaLowering extends Lowering {
     variable.type = type === "var" ? undefined : type;
     return variable;
   }
+
+  /** It is in scope only where its pattern has matched, so the next pattern may use its name for another type. */
+  patternVariable(name: Syntax, type: string): Variable {
+    if (this.lookUp(name.text)?.owner.kind === "initializer") this.flaw(name, "a pattern's variable hides a field");
+    this.scope.names.delete(name.text);
+    return this.local(name, type);
+  }
 }
 
 /** A type as written, without its arguments and annotations. */

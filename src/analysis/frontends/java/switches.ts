@@ -8,7 +8,7 @@ export function patternBindings(b: JavaLowering, pattern: Syntax | undefined, su
     ?.descendants(() => false)
     .filter(({ type }) => type === "type_pattern" || type === "record_pattern_component");
   return (bindings ?? []).map((binding) => {
-    const variable = b.local(binding.children.at(-1) ?? binding, typeName(binding.children[0]));
+    const variable = b.patternVariable(binding.children.at(-1) ?? binding, typeName(binding.children[0]));
     return b.set(binding, variable, b.opaque(binding, "a pattern", [subject()]));
   });
 }
