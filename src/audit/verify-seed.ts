@@ -5,12 +5,9 @@ import { type Checkpoint, openCheckpoint } from "../journal/checkpoint.js";
 import { openEnvelope } from "../journal/dsse.js";
 import type { Verifier } from "../journal/note.js";
 import { isRecord } from "../record.js";
+import { SEED_PAYLOAD_TYPE, SEED_PREDICATE_TYPE, STATEMENT_TYPE } from "../seed-format.js";
 import { decodeText } from "../text.js";
 import { AuditError } from "./errors.js";
-
-const PAYLOAD_TYPE = "application/vnd.in-toto+json";
-const STATEMENT_TYPE = "https://in-toto.io/Statement/v1";
-const PREDICATE_TYPE = "urn:findgate:engagement-seed:v1";
 
 /** V8 holds no longer string than this. */
 export const MAX_SEED_BYTES = 511 * 1024 * 1024;
@@ -51,9 +48,10 @@ export function openSeed(seed: Contents, verifier: Verifier): OpenedSeed {
   try {
     const decoded = decodeContents(seed);
     const envelope = typeof decoded === "string" ? parse(decoded) : decoded;
-    const payload = fromUtf8(openEnvelope(envelope, verifier, PAYLOAD_TYPE));
+    const payload = fromUtf8(openEnvelope(envelope, verifier, SEED_PAYLOAD_TYPE));
     const statement = parse(payload);
-    if (!isSeedStatement(statement)) throw new Error(`It is signed, but is no in-toto statement of ${PREDICATE_TYPE}.`);
+    if (!isSeedStatement(statement))
+      throw new Error(`It is signed, but is no in-toto statement of ${SEED_PREDICATE_TYPE}.`);
     return { payload, statement, checkpoint: openCheckpoint(statement.predicate.checkpoint, verifier) };
   } catch (cause) {
     throw new AuditError("seed-invalid", `The seed does not verify. ${messageOf(cause)}`, { cause });
@@ -69,7 +67,7 @@ function parse(text: string): unknown {
 }
 
 function isSeedStatement(value: unknown): value is SeedStatement {
-  if (!isRecord(value) || value._type !== STATEMENT_TYPE || value.predicateType !== PREDICATE_TYPE) return false;
+  if (!isRecord(value) || value._type !== STATEMENT_TYPE || value.predicateType !== SEED_PREDICATE_TYPE) return false;
   const { subject, predicate } = value;
   return (
     isRecord(predicate) &&

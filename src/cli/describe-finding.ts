@@ -1,7 +1,7 @@
 // A finding in words, for a terminal.
 import type { Proof } from "../analysis/results.js";
 import { type Evidence, formatLocation, type Location, lastLineOf } from "../engagement/finding.js";
-import type { Advocacy, Review } from "../engagement/judgements.js";
+import { type Advocacy, LAPSES, type Review } from "../engagement/judgements.js";
 import type { RecordedChain } from "../engagement/taint-chains.js";
 import type { FindingDetail, HistoryEvent } from "../gate/detail.js";
 import type { Excerpt } from "../gate/shown-source.js";
@@ -95,7 +95,7 @@ export function describeProof({ weaknesses, sinks, witnesses, assumptions, files
 
 function describeReview({ outcome, severity, principal, expires, lapsed, reason }: Review): string[] {
   const terms = `${severity ? ` as ${severity}` : ""}, by ${principal}${expires ? `, until ${expires}` : ""}`;
-  return [`${outcome}${terms}${lapsed ? ` (no longer stands: ${lapsed})` : ""}`, ...indented(reason)];
+  return [`${outcome}${terms}${lapsed ? ` (no longer stands: ${LAPSES[lapsed]})` : ""}`, ...indented(reason)];
 }
 
 function describeEvent({ seq, time, principal, via, action, decision, reasons, message }: HistoryEvent): string[] {

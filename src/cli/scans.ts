@@ -2,6 +2,7 @@
 
 import { stat } from "node:fs/promises";
 import { basename } from "node:path";
+import { toolsOf } from "../engagement/scans.js";
 import { readInputFile } from "../files.js";
 import { checkLog } from "../gate/scans/loaded-scan.js";
 import type { ImportedScan, ScanInput } from "../pipeline/import.js";
@@ -30,7 +31,6 @@ export async function openScan(path: string, flags: ScanFlags): Promise<ScanInpu
 }
 
 export function describeScan(scan: ImportedScan): string[] {
-  const tools = [...new Set(scan.runs.map(({ tool, version }) => [tool, version].join(" ").trim()))];
   const placed = [
     `${scan.matching} match the pinned lines`,
     `${scan.differing} differ from them`,
@@ -40,7 +40,7 @@ export function describeScan(scan: ImportedScan): string[] {
   const suppressed = scan.suppressed > 0 ? ` Suppressed in the source, and kept: ${scan.suppressed}.` : "";
   const status = scan.status === "complete" ? "" : `, ${scan.status.toUpperCase()}`;
   return [
-    `${scan.name} (${truncate(tools.join(", "), 200) || "no run"}${status}): ${plural(scan.results, "result")}`,
+    `${scan.name} (${truncate(toolsOf(scan).join(", "), 200) || "no run"}${status}): ${plural(scan.results, "result")}`,
     ...(scan.results > scan.skipped ? [`  ${placed.join(", ")}.${suppressed}`] : []),
     ...scan.advice.inferred_roots.map((root) => `  Took ${root} for the root of the tree.`),
   ];
@@ -55,6 +55,8 @@ export function warningsAbout({ name, status, problems, runs, differing, advice 
     ...Array.from(commits, (commit) => `it is a scan of commit ${commit}, which is not the pinned commit. ${repin}`),
     advice.edited_files > 0 && `${plural(advice.edited_files, "file")} that it names changed after pinning. ${repin}`,
     differing > 0 && `${plural(differing, "result")} may not be about the pinned code, and cannot be rebutted.`,
+    advice.guessed_root &&
+      `only a file's name suggests that ${advice.guessed_root} is the root of the tree. If it is, import the scan again with --strip-prefix ${advice.guessed_root}`,
     advice.suggested_prefix && `more files would lie in the tree with --strip-prefix ${advice.suggested_prefix}`,
   ].flatMap((warning) => (warning ? `${name}: ${warning}` : []));
 }

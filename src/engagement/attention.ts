@@ -1,6 +1,6 @@
-// What waits for a person. Seeds sign these messages, and the notes that they quote: changing one changes `RULES`.
+// What waits for a person.
 import type { Finding, Note } from "./finding.js";
-import { isClosing } from "./judgements.js";
+import { isClosing, LAPSES } from "./judgements.js";
 import { type Standing, standingOf } from "./standing.js";
 import type { State } from "./state.js";
 
@@ -34,7 +34,7 @@ export function waitingOf(state: State, finding: Finding, time: string): Waiting
   const reopened = unanswered("reopened");
   if (reopened) return { reason: "reopened", message: reopened.text };
   if (review && isClosing(review.outcome)) {
-    const ending = review.lapsed ? `ended because ${review.lapsed}` : `expired on ${review.expires}`;
+    const ending = review.lapsed ? `ended because ${LAPSES[review.lapsed]}` : `expired on ${review.expires}`;
     return { reason: "reopened", message: `The review that closed it as ${review.outcome} ${ending}.` };
   }
 

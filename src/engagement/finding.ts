@@ -66,8 +66,7 @@ export function addNote(finding: Finding, note: Note): void {
   if (finding.history.at(-1) !== note.seq) finding.history.push(note.seq);
 }
 
-// Seeds sign these words and replay makes them again, so a change to them is a change of `RULES`.
-const MARKS = {
+export const MARKS = {
   no_location: "It has no location.",
   no_line: "The scanner names a file but no line.",
   outside_tree: "Its file is not in the pinned tree.",

@@ -91,11 +91,20 @@ export function isClosing(outcome: ReviewOutcome): boolean {
   return CLOSING_OUTCOMES.some((closing) => closing === outcome);
 }
 
+/** Why a review can end before its time. */
+export const LAPSES = {
+  edited: "the code at the finding changed",
+  surroundings: "the block around the finding changed",
+  file: "its file changed",
+  gone: "its code was changed or removed, and cannot be found in the new tree",
+  ambiguous: "its code cannot be told from look-alikes in the new tree",
+  still_reported: "a scan of a later revision still reports it",
+};
+
 export interface Review extends Stamp {
   readonly outcome: ReviewOutcome;
   readonly reason: string;
   readonly expires: string | undefined;
   readonly severity: Severity | undefined;
-  /** Why it ended before its time, for example because the code at the finding changed. */
-  lapsed?: string;
+  lapsed?: keyof typeof LAPSES;
 }

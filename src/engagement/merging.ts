@@ -1,7 +1,16 @@
 // Which finding a scanner's result is, and what a later scan changes about it.
 import { addNote, type Finding, type Location } from "./finding.js";
+import { LAPSES, type Stamp } from "./judgements.js";
 import { isAt } from "./result-index.js";
-import { isOnPinnedLines, LIKENESSES, type Likeness, type ResultRef, type ScannerResult } from "./scanner-result.js";
+import {
+  isDoubted,
+  isOnPinnedLines,
+  isUnplaced,
+  LIKENESSES,
+  type Likeness,
+  type ResultRef,
+  type ScannerResult,
+} from "./scanner-result.js";
 import { type ScanImport, seriesOf, unrecorded } from "./scans.js";
 import { rankOf, type Severity } from "./severity.js";
 import type { State } from "./state.js";
@@ -40,42 +49,49 @@ function alike(state: State, { result, location }: Report, onPinnedLines: boolea
 
 /** A log that is imported again adds nothing, wherever its findings have moved since. */
 function recalled(state: State, { ref, result, location }: Report): Finding | undefined {
-  const finding = state.findings.get(state.scans.recall(ref) ?? "");
-  if (!finding || result.placement !== "confirmed") return finding;
-  // Unless the result is true of the tree as it is now, and that finding has gone elsewhere.
-  return finding.scanner?.result.placement === "outside" || isAt(finding, location) ? finding : undefined;
+  const earlier = state.scans.recall(ref);
+  const finding = earlier && state.findings.get(earlier.finding);
+  if (!finding?.scanner) return undefined;
+  if (isUnplaced(finding.scanner.result.placement) || isAt(finding, location)) return finding;
+  // Unless the result is true of the tree as it is now, or is now taken to be about another of its files.
+  const isOtherFile = result.placement !== "outside" && earlier?.path !== location?.path;
+  return result.placement === "confirmed" || isOtherFile ? undefined : finding;
 }
 
 /** Notes that a scan reported a finding, for the first time or again. Nothing here can close or lower it. */
 export function recordReport(state: State, finding: Finding, report: Report, seq: number): void {
   const { scanner } = finding;
-  const run = state.scans.get(report.ref.evidence)?.runs[report.ref.run];
-  if (!scanner || !run) return;
+  const scan = state.scans.get(report.ref.evidence);
+  const run = scan?.runs[report.ref.run];
+  if (!scanner || !scan || !run) return;
   if (scanner.absentFrom !== null)
     finding.notes.push({ seq, kind: "reported_again", text: "A scan reports it again." });
   if (rankOf(report.severity) > rankOf(finding.severity)) finding.severity = report.severity;
 
-  if (isUpToDate(finding, report)) {
+  if (isUpToDate(finding, report, scan)) {
     const isNews = state.scans.recall(report.ref) === undefined || report.result.placement === "confirmed";
     if (isNews) reopenIfRemediated(state, finding, seq);
     finding.location = report.location;
     finding.anchor = report.anchor ?? null;
     finding.inScope = report.inScope;
-    finding.snippetDiffers = report.result.placement === "differs";
+    finding.snippetDiffers = isDoubted(report.result.placement);
     scanner.result = report.result;
     scanner.fileChanged = false;
   }
   scanner.series = seriesOf(run);
   scanner.absentFrom = null;
   scanner.reportedAt = seq;
-  state.scans.record(report.ref, finding.id);
+  state.scans.record(report.ref, { finding: finding.id, path: report.location?.path });
   state.scans.index.add(finding);
 }
 
 /** Whether a report should replace what is known of the finding's place. An old log that comes again should not. */
-function isUpToDate(finding: Finding, { ref, result: { placement }, location }: Report): boolean {
+function isUpToDate(finding: Finding, { ref, result: { placement }, location }: Report, importer: Stamp): boolean {
   const before = finding.scanner?.result.placement ?? placement;
   if (before === "outside" && (placement === "outside" || placement === "confirmed")) return true;
+  // An importer may correct the root that it read a log with. Anyone else could move a finding onto harmless code.
+  const isOwnFinding = importer.principal === finding.stored.principal && importer.via === finding.stored.via;
+  if (isUnplaced(before) && isOnPinnedLines(placement) && isOwnFinding) return true;
   if (!isAt(finding, location)) return false;
   if (isOnPinnedLines(before)) return isOnPinnedLines(placement);
   // Doubt about what the scanner saw ends with a repin, or when its own log is confirmed. Another log cannot end it.
@@ -89,8 +105,8 @@ function reopenIfRemediated(state: State, finding: Finding, seq: number): void {
   const review = finding.reviews.findLast(({ outcome }) => outcome !== "regraded");
   if (review?.outcome !== "remediated" || review.lapsed) return;
   if (state.pins.findLast((pin) => pin.seq < review.seq)?.tree === state.tree) return;
-  review.lapsed = "a scan of a later revision still reports it";
-  finding.notes.push({ seq, kind: "reopened", text: `It was closed as remediated, but ${review.lapsed}.` });
+  review.lapsed = "still_reported";
+  finding.notes.push({ seq, kind: "reopened", text: `It was closed as remediated, but ${LAPSES.still_reported}.` });
 }
 
 /**

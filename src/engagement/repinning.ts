@@ -1,7 +1,7 @@
 // What a new pin does to the findings.
 import { isClosed } from "./attention.js";
 import { addNote, type Finding, formatLocation, type Location, type Note } from "./finding.js";
-import { isClosing, type Review, type Witness } from "./judgements.js";
+import { isClosing, LAPSES, type Review, type Witness } from "./judgements.js";
 import { rankOf } from "./severity.js";
 import { standingOf } from "./standing.js";
 import type { Pin, State } from "./state.js";
@@ -29,14 +29,6 @@ export interface Repinning {
   readonly reproofs: readonly Reproof[];
 }
 
-const CHANGES = {
-  edited: "the code at the finding changed",
-  surroundings: "the block around the finding changed",
-  file: "its file changed",
-  gone: "its code was changed or removed, and cannot be found in the new tree",
-  ambiguous: "its code cannot be told from look-alikes in the new tree",
-};
-
 /** The finding as it stands after a move. */
 export function moved(
   finding: Finding,
@@ -62,10 +54,12 @@ export function applyRepinning(state: State, { pin, moves, reproofs }: Repinning
     const endings: string[] = [];
     const move = moveOf.get(finding.id);
     if (move) {
-      const cause = applyMove(finding, move, note);
+      applyMove(finding, move, note);
+      const change = move.lost ?? move.changed;
+      const cause = change && LAPSES[change];
       if (finding.scanner && isNewTree) finding.scanner.fileChanged = true;
       state.scans.index.add(finding);
-      if (cause) for (const review of finding.reviews) if (restsOnTheCode(review, finding)) review.lapsed ??= cause;
+      if (change) for (const review of finding.reviews) if (restsOnTheCode(review, finding)) review.lapsed ??= change;
       if (was.closingReview?.lapsed) endings.push(`It was closed as ${was.closingReview.outcome}, but ${cause}.`);
       if (move.lost) note("lost", `It keeps its old location: ${cause}.`);
       else if (cause && endings.length === 0) note("changed", `In the new tree, ${cause}.`);
@@ -96,14 +90,11 @@ export function applyRepinning(state: State, { pin, moves, reproofs }: Repinning
   }
 }
 
-/** Gives the way in which the code changed, if it did. */
-function applyMove(finding: Finding, move: Move, note: (kind: Note["kind"], text: string) => void): string | undefined {
+function applyMove(finding: Finding, move: Move, note: (kind: Note["kind"], text: string) => void): void {
   if (move.location && finding.location) {
     note("moved", `Moved from ${formatLocation(finding.location)} to ${formatLocation(move.location)}.`);
   }
   Object.assign(finding, moved(finding, move));
-  const change = move.lost ?? move.changed;
-  return change && CHANGES[change];
 }
 
 /** A review that makes less of a finding was a judgement of the old code. `remediated` expects the code to change. */

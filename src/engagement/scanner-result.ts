@@ -4,15 +4,26 @@ import type { Location } from "./finding.js";
  * How a result sits in the pinned tree.
  * - `confirmed`: its snippet, or the hash of its file, shows that the scanner saw the pinned lines.
  * - `assumed`: the lines exist, and nothing speaks against them.
+ * - `guessed`: as `assumed`, but only the file's bare name ties it to the tree.
  * - `differs`: the scanner saw other code, or may have.
  * - `file`: it names a pinned file but no line. It is put on line 1.
  * - `outside`: its file is not in the tree.
  * - `none`: it names no file.
  */
-export type Placement = "confirmed" | "assumed" | "differs" | "file" | "outside" | "none";
+export type Placement = "confirmed" | "assumed" | "guessed" | "differs" | "file" | "outside" | "none";
 
 export function isOnPinnedLines(placement: Placement): boolean {
   return placement === "confirmed" || placement === "assumed";
+}
+
+/** It names pinned lines, but may not be about them. */
+export function isDoubted(placement: Placement): boolean {
+  return placement === "differs" || placement === "guessed";
+}
+
+/** Which of the tree's files it means, if any, is not known. */
+export function isUnplaced(placement: Placement): boolean {
+  return placement === "outside" || placement === "guessed";
 }
 
 /**

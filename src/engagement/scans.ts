@@ -44,13 +44,24 @@ export interface ScanImport extends Stamp, ScanSummary {
   readonly name: string;
   readonly options: ScanOptions;
   readonly specifier_hash: string;
-  /** The finding that each result became in this import. */
-  readonly recorded: Map<string, string>;
+  /** What each result became in this import. */
+  readonly recorded: Map<string, Recorded>;
+}
+
+export interface Recorded {
+  readonly finding: string;
+  /** The file that the result was taken to be about. */
+  readonly path: string | undefined;
 }
 
 /** Runs of one series look at the same things, so a later one can find a result of an earlier one absent. */
 export function seriesOf({ tool, category }: RunSummary): string {
   return JSON.stringify([tool, category ?? ""]);
+}
+
+/** Each with its version, where the log gives one. */
+export function toolsOf({ runs }: Pick<ScanSummary, "runs">): string[] {
+  return [...new Set(runs.map(({ tool, version }) => (version ? `${tool} ${version}` : tool)))];
 }
 
 /** How many results of an import are not in the record: they were denied, or the import was cut short. */
@@ -81,13 +92,13 @@ export class Scans {
     return this.imports.filter((scan) => this.get(scan.evidence) === scan);
   }
 
-  record(ref: ResultRef, finding: string): void {
-    this.get(ref.evidence)?.recorded.set(keyOf(ref), finding);
+  record(ref: ResultRef, recorded: Recorded): void {
+    this.get(ref.evidence)?.recorded.set(keyOf(ref), recorded);
     this.sightings += 1;
   }
 
-  /** The finding that this very result last became. */
-  recall(ref: ResultRef): string | undefined {
+  /** What this very result last became. */
+  recall(ref: ResultRef): Recorded | undefined {
     const key = keyOf(ref);
     return this.#byEvidence
       .get(ref.evidence)

@@ -21,6 +21,12 @@ export interface Predecessor {
   readonly checkpoint: string;
 }
 
+/** The paths that a manifest could not pin: how many, and the first of them. */
+export interface Omitted {
+  readonly count: number;
+  readonly paths: readonly { readonly path: string; readonly reason: string }[];
+}
+
 /** A signed threat model, by its hashes. */
 export interface Pin {
   readonly specifier_hash: string;
@@ -28,6 +34,7 @@ export interface Pin {
   readonly tree: string;
   readonly files: number;
   readonly commit?: string | undefined;
+  readonly omitted?: Omitted | undefined;
 }
 
 /** What entry 0 sets up. */
@@ -46,10 +53,11 @@ export class State {
   readonly predecessor: Predecessor | undefined;
   source: SourceRoot;
 
-  /** How many entries were folded, how many of them are denials, and the time of the last. */
+  /** How many entries were folded, how many of them are denials, and the time and `rules` of the last. */
   size = 0;
   denials = 0;
   time = "";
+  rules = 1;
 
   /** Every threat model that was pinned, the one in force last. */
   readonly pins: (Pin & { readonly seq: number })[] = [];
@@ -105,8 +113,8 @@ export class State {
     this.policyHistory.push(pinned);
   }
 
-  pin({ specifier_hash, tree, files, commit }: Pin, seq: number): void {
-    this.pins.push({ specifier_hash, tree, files, commit, seq });
+  pin({ specifier_hash, tree, files, commit, omitted }: Pin, seq: number): void {
+    this.pins.push({ specifier_hash, tree, files, commit, omitted, seq });
     this.specifierHash = specifier_hash;
     this.tree = tree;
     this.pinnedAt = seq;

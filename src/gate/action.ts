@@ -5,7 +5,7 @@ import type { Entry, Via } from "../journal/entry.js";
 import type { Value } from "../policy/policy-set.js";
 import type { World } from "./world.js";
 
-/** The version of the code that derives facts and state. Raise it when either would come out differently. */
+/** The version of whatever replay derives again: facts, state and seeds. docs/architecture.md says when it rises. */
 export const RULES = 1;
 
 /** Who is asking. The door that a request came through sets this; nothing in a request can. */
@@ -74,6 +74,9 @@ export interface Action<
 
   /** The input as the journal should hold it, if that differs: large parts go into evidence instead. */
   record?(input: z.output<Schema>): Input;
+
+  /** The shape of what `record` gives. Replay holds every allowed entry to it. */
+  readonly recorded?: z.ZodType;
 
   /** Looks at the world, outside the lock. The result is redacted and journaled; a throw is a journaled denial. */
   observe?(input: z.output<Schema>, world: World): Promise<Observed>;

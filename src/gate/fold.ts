@@ -38,6 +38,7 @@ export function fold(state: State, journaled: Entry): void {
   }
   state.size = entry.seq + 1;
   state.time = entry.time;
+  state.rules = entry.rules;
 }
 
 /** Each principal has idempotency keys of its own. */

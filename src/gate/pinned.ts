@@ -15,6 +15,7 @@ import { Analyst } from "./analyst.js";
 import { redactValues } from "./secrets/redact.js";
 
 const THREAT_MODEL_TYPE = "application/vnd.findgate.threat-model+json";
+const MAX_OMITTED_NAMED = 100;
 
 export class Pinned {
   readonly model: ThreatModel;
@@ -53,13 +54,22 @@ export async function signThreatModel(
   const [redacted] = await redactValues([spec]);
   const payload = Buffer.from(JSON.stringify({ ...redacted, manifest }));
   const stored = Buffer.from(`${JSON.stringify(signEnvelope(signer, THREAT_MODEL_TYPE, payload))}\n`);
-  const pin = {
+  return { stored, pin: pinOf(stored, manifest) };
+}
+
+/** What an entry records of a signed threat model. */
+export function pinOf(stored: Uint8Array, manifest: Manifest): Pin {
+  const { files, commit, omitted } = manifest;
+  return {
     specifier_hash: sha256Hex(stored),
     tree: sha256Hex(JSON.stringify(manifest)),
-    files: manifest.files.length,
-    commit: manifest.commit,
+    files: files.length,
+    commit,
+    omitted: omitted && {
+      count: omitted.length,
+      paths: omitted.slice(0, MAX_OMITTED_NAMED).map(({ path, reason }) => ({ path, reason })),
+    },
   };
-  return { stored, pin };
 }
 
 /** A tree that shares a checkout with its workspace moves with it, and needs no path of this machine. */

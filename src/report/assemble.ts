@@ -5,7 +5,6 @@ import type { Casebook } from "../gate/casebook.js";
 import { ShownSource } from "../gate/shown-source.js";
 import { encodeHash, parseCheckpoint } from "../journal/checkpoint.js";
 import { groupBy } from "../maps.js";
-import type { Manifest } from "../source/manifest.js";
 import { plural } from "../text.js";
 import { knowledgeCards, known } from "./cards.js";
 import { CodeLines } from "./code.js";
@@ -13,6 +12,7 @@ import { readEvidenceCards } from "./evidence-cards.js";
 import { authorityOf, detailOf, rowOf, type Sources } from "./finding-view.js";
 import type { Handoff } from "./handoff.js";
 import { type History, readHistory } from "./history.js";
+import { describeLimit } from "./limit-words.js";
 import type { Flag, Overview, Row, View } from "./view.js";
 
 // The first screen has a figure for each of these, so they need no warning above it.
@@ -34,7 +34,7 @@ export async function assembleView(casebook: Casebook, handoff: Handoff): Promis
   const viewed = all.map((finding) => ({ row: rowOf(finding, sources), detail: () => detailOf(finding, sources) }));
   const rows = viewed.map(({ row }) => row);
   const overview = overviewOf(handoff, rows, sources.history, casebook.verifier.text);
-  const limits = [...treeLimits(tree.manifest, sources.code), ...overview.limits];
+  const limits = [...unreadableLimits(sources.code), ...overview.limits];
   return { overview: { ...overview, limits }, findings: viewed };
 }
 
@@ -43,9 +43,9 @@ function overviewOf({ contents, checkpoint }: Handoff, rows: readonly Row[], his
   const { denials, policies } = history;
   const { size, root } = parseCheckpoint(checkpoint);
   const flagged = (flag: Flag): number => rows.filter(({ flags }) => flags.includes(flag)).length;
-  const limits = contents.limits.map(({ code, message, superseded }) => ({
-    message: superseded ? `Superseded: ${message}` : message,
-    serious: !superseded && !ROUTINE_LIMITS.has(code),
+  const limits = contents.limits.map((limit) => ({
+    message: describeLimit(limit),
+    serious: !("superseded" in limit && limit.superseded) && !ROUTINE_LIMITS.has(limit.code),
   }));
   return {
     engagement,
@@ -80,13 +80,9 @@ function overviewOf({ contents, checkpoint }: Handoff, rows: readonly Row[], his
   };
 }
 
-/** What only a look at the tree can tell, so that the seed does not have it. */
-function treeLimits({ omitted = [] }: Manifest, { unreadable }: CodeLines): Overview["limits"] {
-  const messages = [
-    omitted.length > 0 &&
-      `The audit leaves out ${plural(omitted.length, "path")} that could not be pinned, such as ${omitted[0]?.path}.`,
-    unreadable.length > 0 &&
-      `No code is shown from ${plural(unreadable.length, "file")} that changed or went missing after pinning, such as ${unreadable[0]}.`,
-  ];
-  return messages.flatMap((message) => (message ? [{ message, serious: true }] : []));
+/** Only a look at the tree can tell this, so the seed does not have it. */
+function unreadableLimits({ unreadable }: CodeLines): Overview["limits"] {
+  if (unreadable.length === 0) return [];
+  const message = `No code is shown from ${plural(unreadable.length, "file")} that changed or went missing after pinning, such as ${unreadable[0]}.`;
+  return [{ message, serious: true }];
 }

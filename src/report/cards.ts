@@ -1,7 +1,7 @@
 // A finding's evidence and the judgements on it, in words.
 
 import { type Evidence, formatLocation } from "../engagement/finding.js";
-import { isClosing, type Review } from "../engagement/judgements.js";
+import { isClosing, LAPSES, type Review } from "../engagement/judgements.js";
 import type { State } from "../engagement/state.js";
 import { truncate } from "../text.js";
 import { whoIs } from "./history.js";
@@ -93,7 +93,7 @@ function reviewCard(review: Review, time: string): Card {
       ["By", `${whoIs(review)}, ${formatTime(review.time)}`],
       ["Severity", severity],
       [hasExpired ? "Expired" : "Stands until", expires],
-      ["No longer stands", lapsed],
+      ["No longer stands", lapsed && LAPSES[lapsed]],
     ),
   };
 }

@@ -1,5 +1,7 @@
-import { formatLocation } from "../engagement/finding.js";
+import { waitingOf } from "../engagement/attention.js";
+import { formatLocation, MARKS } from "../engagement/finding.js";
 import type { State } from "../engagement/state.js";
+import { storedFinding } from "../gate/detail.js";
 import { cardsOf } from "./cards.js";
 import { type CodeLines, pinnedPlaceOf } from "./code.js";
 import { type History, whoIs } from "./history.js";
@@ -44,7 +46,7 @@ export function detailOf(finding: SeedFinding, { state, time, history, code, est
   return {
     description: description && description !== title ? description : undefined,
     withheld: isWithheld(finding) ? whyWithheld(finding) : undefined,
-    cautions: cautionsOf(finding),
+    cautions: cautionsOf(finding, state, time),
     code: place && code.excerpt(place),
     paths: pathsOf(finding, code),
     cards: cardsOf(finding, state, time, established.get(id) ?? []),
@@ -57,7 +59,7 @@ export function whyWithheld({ grounds, reasons }: WithheldFinding): string {
   return `${sentences.join(" ")} Policy: ${reasons.join(", ")}.`;
 }
 
-/** On whose word a finding is withheld, in a few words.  */
+/** On whose word a finding is withheld, in a few words. */
 export function authorityOf({ grounds: [ground], reasons }: WithheldFinding): string {
   if (!ground) return `Policy alone: ${reasons.join(", ")}`;
   if (ground.kind === "proof") return "Proved by the gate";
@@ -74,10 +76,11 @@ function describeGround(ground: Ground): string {
   return `Rebutted by ${ground.principal}, with ${proof}: ${reason}`;
 }
 
-function cautionsOf(finding: SeedFinding): string[] {
-  const { marks, waiting, in_scope, verdict } = finding;
-  const cautions = marks.map(({ message }) => message);
-  if (waiting) cautions.unshift(`Waiting for a person. ${waiting.message}`);
+function cautionsOf(finding: SeedFinding, state: State, time: string): string[] {
+  const { id, marks, waiting, in_scope, verdict } = finding;
+  const cautions: string[] = marks.map((code) => MARKS[code]);
+  if (waiting)
+    cautions.unshift(`Waiting for a person. ${waitingOf(state, storedFinding(state, id), time)?.message ?? ""}`);
   if (!in_scope && pinnedPlaceOf(finding)) cautions.push("It lies outside the scope of the threat model.");
   if (verdict === "fixed") cautions.push("A patch was proved to fix it. The pinned tree still has the fault.");
   return cautions;

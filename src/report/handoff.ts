@@ -3,11 +3,11 @@ import type { Answer } from "../gate/answer.js";
 import type { Gate, OpenCommit } from "../gate/gate.js";
 import { preAuthenticationHeader, signEncoding } from "../journal/dsse.js";
 import type { Signing } from "../journal/note.js";
+import { SEED_PAYLOAD_TYPE } from "../seed-format.js";
 import { ReportError } from "./errors.js";
 import { gathered } from "./pieces.js";
 import { isSettled, type SeedContents, seedContents, seedPayloadPieces } from "./seed.js";
 
-const PAYLOAD_TYPE = "application/vnd.in-toto+json";
 // A multiple of three, so that only the last block is padded.
 const BASE64_BLOCK = 3 << 14;
 
@@ -31,13 +31,13 @@ export function* signSeed(signer: Signing, { contents, checkpoint }: Handoff): G
   const pieces = (): Iterable<string> => gathered(seedPayloadPieces(contents, checkpoint));
   let length = 0;
   for (const piece of pieces()) length += Buffer.byteLength(piece);
-  const header = preAuthenticationHeader(PAYLOAD_TYPE, length);
+  const header = preAuthenticationHeader(SEED_PAYLOAD_TYPE, length);
   const message = Buffer.alloc(header.length + length);
   message.set(header);
   let filled = header.length;
   for (const piece of pieces()) filled += message.write(piece, filled);
 
-  yield `{"payloadType":"${PAYLOAD_TYPE}","payload":"`;
+  yield `{"payloadType":"${SEED_PAYLOAD_TYPE}","payload":"`;
   for (let start = header.length; start < message.length; start += BASE64_BLOCK) {
     yield message.toString("base64", start, start + BASE64_BLOCK);
   }

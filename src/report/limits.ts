@@ -1,20 +1,44 @@
-// What a handoff does not cover. The messages are signed and replay rebuilds them, so their wording is part of the format.
-import { huntLimits } from "../engagement/hunt-limits.js";
-import { type ScanImport, seriesOf, unrecorded } from "../engagement/scans.js";
-import type { State } from "../engagement/state.js";
-import { plural } from "../text.js";
+// What a handoff does not cover, as data. limit-words.ts says it in sentences.
+import { type HuntLimit, huntLimits } from "../engagement/hunt-limits.js";
+import type { BrokenInvariant } from "../engagement/policy-history.js";
+import { type ScanImport, seriesOf, toolsOf, unrecorded } from "../engagement/scans.js";
+import type { Omitted, State } from "../engagement/state.js";
 import type { Ground, SeedFinding, WithheldFinding } from "./seed-finding.js";
 
-export interface Limit {
-  readonly code: string;
-  readonly message: string;
-  /** The findings that it concerns. */
-  readonly findings?: readonly string[] | undefined;
-  /** The evidence hash of the scan that it concerns. */
-  readonly scan?: string;
-  /** A later scan by the same tools was conclusive. */
-  readonly superseded?: boolean;
+interface InvariantLimit extends Omit<BrokenInvariant, "id"> {
+  readonly code: "invariant-broken";
+  readonly invariant: string;
+  /** The entries that pinned those policies, and the next ones. */
+  readonly from: number;
+  readonly to: number | undefined;
 }
+
+type ScanGap =
+  | { readonly code: "scan-failed" | "scan-partial"; readonly problems: readonly string[] }
+  | { readonly code: "scan-other-commit"; readonly commit: string }
+  | { readonly code: "scan-outdated" }
+  | { readonly code: "results-denied"; readonly results: number };
+
+type ScanLimit = ScanGap & {
+  /** The evidence hash of the log. */
+  readonly scan: string;
+  readonly name: string;
+  readonly tools: readonly string[];
+  /** A later scan by the same tools was conclusive. */
+  readonly superseded: boolean;
+};
+
+type RecordLimit =
+  | { readonly code: "nothing-examined" }
+  | { readonly code: "evidence-withdrawn"; readonly evidence: readonly string[] }
+  | ({ readonly code: "paths-not-pinned" } & Omitted);
+
+interface FindingLimit {
+  readonly code: "withheld-without-proof" | "not-reviewed" | "identity-claimed";
+  readonly findings: readonly string[];
+}
+
+export type Limit = InvariantLimit | ScanLimit | HuntLimit | RecordLimit | FindingLimit;
 
 export function limitsOf(
   state: State,
@@ -30,87 +54,62 @@ export function limitsOf(
   ];
 }
 
-function invariantLimits({ policyHistory }: State): Limit[] {
-  return policyHistory.flatMap(({ seq, broken_invariants }, index) => {
-    const next = policyHistory[index + 1];
-    const when = next ? `from entry ${seq} to entry ${next.seq}` : `since entry ${seq}`;
-    return broken_invariants.map(({ id, statement, status }) => ({
-      code: "invariant-broken",
-      message: `The policies in force ${when} ${status === "broken" ? "break" : "are not shown to keep"} the invariant ${id}: ${statement}`,
-    }));
-  });
-}
-
-function scanLimits({ scans: { latest } }: State): Limit[] {
-  const lastConclusive = new Map(
-    latest.flatMap(({ seq, runs }) => runs.filter((run) => run.conclusive).map((run) => [seriesOf(run), seq] as const)),
+function invariantLimits({ policyHistory }: State): InvariantLimit[] {
+  return policyHistory.flatMap(({ seq: from, broken_invariants }, index) =>
+    broken_invariants.map(({ id: invariant, statement, status }) => {
+      return { code: "invariant-broken", invariant, statement, status, from, to: policyHistory[index + 1]?.seq };
+    }),
   );
-  return latest.flatMap((scan) => {
-    const superseded =
-      scan.runs.length > 0 && scan.runs.every((run) => (lastConclusive.get(seriesOf(run)) ?? 0) > scan.seq);
-    return gapsOf(scan).map(([code, message]) => ({ code, message, scan: scan.evidence, superseded }));
+}
+
+function scanLimits(state: State): ScanLimit[] {
+  const { imports } = state.scans;
+  const lastConclusive = new Map(
+    imports.flatMap(({ seq, runs }) =>
+      runs.filter((run) => run.conclusive).map((run) => [seriesOf(run), seq] as const),
+    ),
+  );
+  // Importing a log again as complete does not take back that someone knew it to be less.
+  const readings = new Map(imports.map((scan) => [`${scan.evidence} ${scan.status}`, scan]));
+  return [...readings.values()].flatMap((scan) => {
+    const { evidence, name, runs, seq } = scan;
+    const superseded = runs.length > 0 && runs.every((run) => (lastConclusive.get(seriesOf(run)) ?? 0) > seq);
+    const about = { scan: evidence, name, tools: toolsOf(scan), superseded };
+    return gapsOf(scan, state, superseded).map((gap) => ({ ...gap, ...about }));
   });
 }
 
-function gapsOf(scan: ScanImport): [code: string, message: string][] {
-  const { name, status, problems, runs } = scan;
-  const gaps: [string, string][] = [];
-  if (status !== "complete") {
-    gaps.push([
-      `scan-${status}`,
-      [`The scan ${name} ${status === "failed" ? "failed" : "was partial"}.`, ...problems].join(" "),
-    ]);
-  }
-  const otherCommit = runs.find((run) => run.other_commit)?.other_commit;
-  if (otherCommit)
-    gaps.push(["scan-other-commit", `The scan ${name} is of commit ${otherCommit}, not of the pinned one.`]);
-  if (unrecorded(scan) > 0) {
-    const results = plural(unrecorded(scan), "result");
-    gaps.push([
-      "results-denied",
-      `The scan ${name} has ${results} with no finding: the gate denied them, or the import was cut short.`,
-    ]);
-  }
+function gapsOf(scan: ScanImport, { scans, pins, tree }: State, superseded: boolean): ScanGap[] {
+  const { status, problems, runs, evidence, specifier_hash } = scan;
+  const gaps: ScanGap[] = status === "complete" ? [] : [{ code: `scan-${status}`, problems }];
+  if (scans.get(evidence) !== scan) return gaps;
+  const commit = runs.find((run) => run.other_commit)?.other_commit;
+  if (commit) gaps.push({ code: "scan-other-commit", commit });
+  const treeThen = pins.find((pin) => pin.specifier_hash === specifier_hash)?.tree;
+  if (treeThen !== tree && !superseded) gaps.push({ code: "scan-outdated" });
+  if (unrecorded(scan) > 0) gaps.push({ code: "results-denied", results: unrecorded(scan) });
   return gaps;
 }
 
-function recordLimits({ findings, scans, hunts, withdrawn }: State): Limit[] {
-  const limits: Limit[] = [];
-  if (findings.size === 0 && scans.imports.length === 0 && !hunts.latest) {
-    limits.push({
-      code: "nothing-examined",
-      message: "The journal has no scan, hunt or finding, so it says nothing about the code.",
-    });
-  }
-  if (withdrawn.size > 0) {
-    const message = `The operator withdrew ${plural(withdrawn.size, "evidence file")}, which nobody can check any more.`;
-    limits.push({ code: "evidence-withdrawn", message });
-  }
+function recordLimits({ findings, scans, hunts, withdrawn, pins }: State): RecordLimit[] {
+  const limits: RecordLimit[] = [];
+  const omitted = pins.at(-1)?.omitted;
+  if (omitted) limits.push({ code: "paths-not-pinned", count: omitted.count, paths: omitted.paths });
+  if (findings.size === 0 && scans.imports.length === 0 && !hunts.latest) limits.push({ code: "nothing-examined" });
+  if (withdrawn.size > 0) limits.push({ code: "evidence-withdrawn", evidence: [...withdrawn.keys()] });
   return limits;
 }
 
-function findingLimits(handedOver: readonly SeedFinding[], withheld: readonly WithheldFinding[]): Limit[] {
-  const about = (code: string, findings: readonly SeedFinding[], describe: (howMany: string) => string): Limit[] =>
-    findings.length === 0
-      ? []
-      : [{ code, message: describe(plural(findings.length, "finding")), findings: findings.map(({ id }) => id) }];
+function findingLimits(handedOver: readonly SeedFinding[], withheld: readonly WithheldFinding[]): FindingLimit[] {
+  const about = (code: FindingLimit["code"], findings: readonly SeedFinding[]): FindingLimit[] =>
+    findings.length === 0 ? [] : [{ code, findings: findings.map(({ id }) => id) }];
   const restsOnClaim = (ground: Ground | undefined): boolean => ground?.kind === "review" && ground.via === "claimed";
+  const unproved = withheld.filter(({ grounds }) => grounds.every(({ kind }) => kind === "unproven_rebuttal"));
+  const unreviewed = handedOver.filter(({ reviewed }) => !reviewed);
+  const onClaims = withheld.filter(({ grounds }) => restsOnClaim(grounds[0]));
   return [
-    ...about(
-      "withheld-without-proof",
-      withheld.filter(({ grounds }) => grounds.every(({ kind }) => kind === "unproven_rebuttal")),
-      (findings) => `The policies withheld ${findings} with neither a proof nor a person's review.`,
-    ),
-    ...about(
-      "not-reviewed",
-      handedOver.filter(({ reviewed }) => !reviewed),
-      (findings) => `No advocate, reproducer or person has judged ${findings}.`,
-    ),
-    ...about(
-      "identity-claimed",
-      withheld.filter(({ grounds }) => restsOnClaim(grounds[0])),
-      (findings) =>
-        `The review that withholds ${findings} was made under a claimed name, which anyone with the private key can use.`,
-    ),
+    ...about("withheld-without-proof", unproved),
+    ...about("not-reviewed", unreviewed),
+    ...about("identity-claimed", onClaims),
   ];
 }

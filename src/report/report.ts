@@ -5,6 +5,7 @@ import { assembleView } from "./assemble.js";
 import { writeTogether } from "./folder.js";
 import { decideHandoff, signSeed } from "./handoff.js";
 import { readReportAssets, renderHtml } from "./html.js";
+import { describeLimit } from "./limit-words.js";
 import { renderMarkdown } from "./markdown.js";
 import { renderSarif } from "./sarif.js";
 
@@ -55,7 +56,7 @@ export async function writeReport(gate: Gate, options: ReportOptions): Promise<R
       engagement,
       findings: findings.length,
       withheld: withheld.length,
-      limits: limits.map(({ code, message }) => ({ code, message })),
+      limits: limits.map((limit) => ({ code: limit.code, message: describeLimit(limit) })),
       checkpoint: handoff.checkpoint,
       files: FILES.map((name) => join(out, name)),
     };

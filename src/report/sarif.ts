@@ -3,6 +3,7 @@ import { type ExportedResult, writeSarif } from "../sarif/write.js";
 import { VERSION } from "../version.js";
 import { whyWithheld } from "./finding-view.js";
 import type { Handoff } from "./handoff.js";
+import { describeLimit } from "./limit-words.js";
 import type { SeedContents } from "./seed.js";
 import { isMarked, isWithheld, type SeedFinding } from "./seed-finding.js";
 
@@ -12,7 +13,7 @@ export function renderSarif({ contents, checkpoint }: Handoff): Iterable<string>
   return writeSarif({
     toolVersion: VERSION,
     engagement,
-    notices: limits.map(({ message }) => message),
+    notices: limits.map(describeLimit),
     properties: { specifier_hash, commit: tree.commit, checkpoint },
     results: resultsOf(contents),
   });
@@ -31,7 +32,7 @@ function* resultsOf({ findings, withheld }: SeedContents): Generator<ExportedRes
       location: locationOf(finding),
       flows: [...finding.taint_chains.map(({ hops }) => hops), scanner?.flow ?? []].filter(({ length }) => length > 0),
       suppression: isWithheld(finding) ? whyWithheld(finding) : undefined,
-      properties: { verdict, advocate, poc, marks: marks.map(({ code }) => code) },
+      properties: { verdict, advocate, poc, marks },
     };
   }
 }

@@ -14,12 +14,12 @@ export interface SeedFinding extends FindingSummary {
   readonly stored: Stamp;
   /** What the scanner last said of it. Null for an agent's finding. */
   readonly scanner: Pick<ScannerResult, "tool" | "rule" | "severity_from" | "help_uri" | "suppressed" | "flow"> | null;
-  readonly marks: readonly Mark[];
+  readonly marks: readonly Mark["code"][];
   readonly in_scope: boolean;
   /** An advocate, a reproducer or a person has judged it, and that judgement still stands. */
   readonly reviewed: boolean;
   /** Why a person should look at it. */
-  readonly waiting: Waiting | null;
+  readonly waiting: Waiting["reason"] | null;
   readonly evidence: readonly Evidence[];
   readonly taint_chains: readonly Pick<RecordedChain, "id" | "weakness" | "hops">[];
   readonly advocacy: Advocacy | null;
@@ -75,10 +75,10 @@ export function seedFinding(
     description: finding.description ?? null,
     stored: stamp(finding.stored),
     scanner: finding.scanner && scannerOf(finding.scanner.result),
-    marks: marksOf(finding),
+    marks: marksOf(finding).map(({ code }) => code),
     in_scope: finding.inScope,
     reviewed: isReviewed(standing),
-    waiting: waitingOf(state, finding, state.time),
+    waiting: waitingOf(state, finding, state.time)?.reason ?? null,
     evidence: [...finding.evidence],
     taint_chains: taintChains.map(({ id, weakness, hops }) => ({ id, weakness, hops })),
     advocacy: advocacy && advocacyOf(advocacy),
@@ -99,7 +99,7 @@ export function isWithheld(finding: SeedFinding): finding is WithheldFinding {
 }
 
 export function isMarked({ marks }: SeedFinding, ...codes: Mark["code"][]): boolean {
-  return marks.some(({ code }) => codes.includes(code));
+  return marks.some((code) => codes.includes(code));
 }
 
 export function stamp({ seq, time, principal, via }: Stamp): Stamp {

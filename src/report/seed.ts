@@ -1,8 +1,11 @@
-// The handoff: a pure function of the journal up to a checkpoint, with no clock, no version and no look at the tree.
+// The handoff: a pure function of the journal up to a checkpoint, with no clock and no look at the tree.
+// Replay builds old seeds again, so a seed holds no sentence of findgate's own, and its shape changes only with `rules`.
+import type { Stamp } from "../engagement/judgements.js";
 import type { AttackChain, KnowledgeTriple } from "../engagement/knowledge.js";
-import type { ScanImport, ScanStatus } from "../engagement/scans.js";
+import { type ScanImport, type ScanStatus, toolsOf } from "../engagement/scans.js";
 import type { State } from "../engagement/state.js";
 import type { Entry } from "../journal/entry.js";
+import { SEED_PREDICATE_TYPE, STATEMENT_TYPE } from "../seed-format.js";
 import { ReportError } from "./errors.js";
 import { type Limit, limitsOf } from "./limits.js";
 import { jsonPieces } from "./pieces.js";
@@ -11,10 +14,9 @@ import { isWithheld, type SeedFinding, seedFinding, stamp, type WithheldFinding 
 /** How the gate answered one `emit_to_seed`. Both an entry and an answer will do. */
 export type Emission = Pick<Entry, "seq" | "resource" | "decision" | "reasons">;
 
-export interface SeedScan {
+export interface SeedScan extends Stamp {
   readonly name: string;
   readonly evidence: string;
-  readonly seq: number;
   readonly tools: readonly string[];
   readonly status: ScanStatus;
   readonly results: number;
@@ -23,6 +25,8 @@ export interface SeedScan {
 export interface SeedContents {
   readonly engagement: string;
   readonly specifier_hash: string;
+  /** The version of the rules under which its commit was written. */
+  readonly rules: number;
   readonly time: string;
   readonly tree: { readonly sha256: string; readonly files: number; readonly commit?: string | undefined };
   readonly policies: string;
@@ -59,6 +63,7 @@ export function seedContents(state: State, emissions: readonly Emission[]): Seed
   return {
     engagement: state.name,
     specifier_hash: state.specifierHash,
+    rules: state.rules,
     time: state.time,
     tree: { sha256: state.tree, files: pin?.files ?? 0, commit: pin?.commit },
     policies: state.policies,
@@ -80,17 +85,17 @@ export function seedPayload(contents: SeedContents, checkpoint: string): string 
 export function seedPayloadPieces(contents: SeedContents, checkpoint: string): Iterable<string> {
   const { engagement, specifier_hash, ...rest } = contents;
   const statement = {
-    _type: "https://in-toto.io/Statement/v1",
+    _type: STATEMENT_TYPE,
     subject: [{ name: engagement, digest: { sha256: rest.tree.sha256 } }],
-    predicateType: "urn:findgate:engagement-seed:v1",
+    predicateType: SEED_PREDICATE_TYPE,
     predicate: { engagement, specifier_hash, checkpoint, ...rest },
   };
   return jsonPieces(statement, 3);
 }
 
-function scanOf({ name, evidence, seq, runs, status, results }: ScanImport): SeedScan {
-  const tools = new Set(runs.map(({ tool, version }) => (version ? `${tool} ${version}` : tool)));
-  return { name, evidence, seq, tools: [...tools], status, results };
+function scanOf(scan: ScanImport): SeedScan {
+  const { name, evidence, status, results } = scan;
+  return { name, evidence, tools: toolsOf(scan), status, results, ...stamp(scan) };
 }
 
 function attackChainOf(chain: AttackChain): AttackChain {

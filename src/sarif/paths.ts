@@ -1,9 +1,12 @@
+import { groupBy } from "../maps.js";
 import type { ScanFile, ScanRun } from "./scan.js";
 import { onDrive, parseUri } from "./uri.js";
 
 export interface PathMap {
   /** The pinned path that a file of the run stands for, or nothing if it lies outside the tree. */
   pathOf(file: ScanFile | undefined): string | undefined;
+  /** The folder that was taken for the root, if nothing but this one file's bare name speaks for it. */
+  guessedRootOf(file: ScanFile | undefined): string | undefined;
   /** The folders of another machine that were taken for the root of the tree. */
   readonly inferredRoots: readonly string[];
   /** A `--strip-prefix` that would bring files that lie outside into the tree. It is never applied unasked. */
@@ -39,17 +42,23 @@ export function mapPaths(run: ScanRun, paths: readonly string[], stripPrefixes: 
   }
 
   const roots = inferRoots([...unplaced].filter(([{ kind }]) => kind === "absolute").map(([, readings]) => readings));
-  const inferredRoots = new Set<string>();
+  const inferred = new Map<ScanFile, Reading>();
   for (const [file, readings] of unplaced) {
     const [reading, rival] = readings.filter(({ root }) => roots.has(root));
     if (!reading || rival) continue;
     mapped.set(file, reading.path);
-    inferredRoots.add(reading.root);
+    inferred.set(file, reading);
     unplaced.delete(file);
   }
+  const byRoot = groupBy(inferred.values(), ({ root }) => root);
   return {
     pathOf: (file) => file && mapped.get(file),
-    inferredRoots: [...inferredRoots].sort(),
+    guessedRootOf(file) {
+      const reading = file && inferred.get(file);
+      if (!reading || reading.path.includes("/") || reading.root === `${file.base}/`) return undefined;
+      return byRoot.get(reading.root)?.every(({ path }) => path === reading.path) ? reading.root : undefined;
+    },
+    inferredRoots: [...byRoot.keys()].sort(),
     suggestedPrefix: commonestRoot([...unplaced.values()].flat()),
   };
 }

@@ -22,5 +22,5 @@ test("a timeline has what a repin did to the finding, and one event for repeated
   ]);
   expect(denials).toMatchObject([{ principal: "devils_advocate", count: 1 }]);
   const { withheld, predicate } = await reportOn(worked);
-  expect([withheld, predicate.findings[1].waiting.reason]).toEqual([0, "reopened"]);
+  expect([withheld, predicate.findings[1].waiting]).toEqual([0, "reopened"]);
 });

@@ -55,11 +55,7 @@ test("results that are not on pinned lines are handed over, marked, and shown wi
   const results = [result("Nowhere"), result("Outside", at("host://db")), result("Whole file", at("src/app.js"))];
   await scan(engagement, "scan.sarif", logOf(results));
   const { predicate, sarif, markdown } = await reportOn(engagement);
-  expect(predicate.findings.map(({ marks }) => marks.map(({ code }) => code))).toEqual([
-    ["no_location"],
-    ["outside_tree"],
-    ["no_line"],
-  ]);
+  expect(predicate.findings.map(({ marks }) => marks)).toEqual([["no_location"], ["outside_tree"], ["no_line"]]);
   expect(sarif.runs[0].results.map(({ locations }) => locations[0].physicalLocation)).toEqual(
     [".", ".", "src/app.js"].map((uri) => ({ artifactLocation: { uri, uriBaseId: "%SRCROOT%" } })),
   );

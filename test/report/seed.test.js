@@ -1,11 +1,13 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { verifyReplay } from "../../src/audit/replay/replay.js";
 import { verifyChain, verifySeed } from "../../src/audit/verify-chain.js";
 import { fold, openingState } from "../../src/gate/fold.js";
 import { repin } from "../../src/pipeline/repin.js";
 import { writeReport } from "../../src/report/report.js";
 import { seedContents, seedPayload } from "../../src/report/seed.js";
+import { forge } from "../audit/support.js";
 import { aFinding, newEngagement } from "../support/engagement.js";
 import { scratch } from "../support/scratch.js";
 import { addRule, reportOn, workedEngagement } from "./handoff.js";
@@ -79,13 +81,18 @@ test("a seed is a function of the journal alone", async () => {
   expect(() => seedContents(state, emissions.slice(1))).toThrow(/neither allows nor forbids .* F-1/);
 });
 
-test("the reports name what could not be pinned", async () => {
+test("the seed and the reports name what could not be pinned", async () => {
   const engagement = await newEngagement();
   symlinkSync(scratch({ "lib.js": "" }), join(engagement.source, "linked"));
   await repin(engagement.gate.casebook, engagement.as("operator"));
-  expect((await reportOn(engagement)).markdown).toContain(
-    "leaves out 1 path that could not be pinned, such as linked.",
-  );
+  const { predicate, markdown, seed } = await reportOn(engagement);
+  const paths = [{ path: "linked", reason: "outside-tree" }];
+  expect(predicate.limits).toContainEqual({ code: "paths-not-pinned", count: 1, paths });
+  expect(markdown).toContain("leaves out 1 path that could not be pinned, such as linked.");
+  expect(await verifyReplay(engagement.journal, { seed })).toMatchObject({ ok: true });
+
+  await forge(engagement, (entries) => delete entries[1].observed.repinning.pin.omitted);
+  expect((await verifyReplay(engagement.journal)).error).toMatchObject({ code: "observation-differs", seq: 1 });
 });
 
 test("a review that has expired withholds nothing", async () => {

@@ -1,4 +1,5 @@
 // Decides an entry again, with the very function that the gate decides by.
+import type * as z from "zod";
 import type { State } from "../../engagement/state.js";
 import type { Action, GateEntry } from "../../gate/action.js";
 import { actionNamed } from "../../gate/actions/index.js";
@@ -40,9 +41,18 @@ function checkAllowed(state: State, action: Action, entry: GateEntry): void {
   if (action.observe && observed?.specifier_hash !== state.specifierHash) {
     throw forged("observation-differs", entry, "was not observed under the threat model in force");
   }
-  // An action that records its input in another shape, and redaction, can each leave something that no caller may send.
-  if (action.record || action.input.safeParse(input).success || JSON.stringify(input).includes(REDACTED)) return;
-  throw malformedEntry(entry.seq, `it was allowed, but its input is no valid ${entry.action}`);
+  const issues =
+    (action.record ? action.recorded : action.input)?.safeParse(input, { reportInput: true }).error?.issues ?? [];
+  const issue = issues.find((each) => !comesOfRedaction(each));
+  if (!issue) return;
+  const place = ["input", ...issue.path].join(".");
+  throw malformedEntry(entry.seq, `it was allowed, but is no valid ${entry.action} (${place}: ${issue.message})`);
+}
+
+/** Redaction can make a text longer, or of another form, than any that a caller may send. */
+function comesOfRedaction({ code, input }: z.core.$ZodIssue): boolean {
+  if (code === "invalid_union") return JSON.stringify(input ?? null).includes(REDACTED);
+  return code !== "invalid_value" && code !== "invalid_type" && typeof input === "string" && input.includes(REDACTED);
 }
 
 /** No policy decides a recovery, so it must be able to do nothing but name its evidence. */

@@ -12,6 +12,8 @@ export function readStrictly(line: Uint8Array, before: Entry | undefined): Entry
   if (entry.commit !== seq && entry.commit !== before?.commit) {
     throw malformedEntry(seq, 'its "commit" is neither its own seq nor that of the entry before');
   }
+  // A release refuses to write after a newer one, so nobody can choose older rules for one decision or one seed.
+  if (entry.rules < (before?.rules ?? 1)) throw malformedEntry(seq, 'its "rules" are older than those in force');
   if (entry.time !== before?.time) {
     const time = Date.parse(entry.time);
     if (Number.isNaN(time)) throw malformedEntry(seq, 'its "time" is no date');

@@ -4,6 +4,7 @@ import { PROVER_VERSION } from "../../analysis/version.js";
 import { isReason } from "../../analysis/witness.js";
 import { type CodeSpan, type Finding, formatLocation, type Location, lastLineOf } from "../../engagement/finding.js";
 import type { Placement } from "../../engagement/scanner-result.js";
+import type { Severity } from "../../engagement/severity.js";
 import type { State } from "../../engagement/state.js";
 import type { GateEntry } from "../../gate/action.js";
 import type { AdvocateObservation } from "../../gate/actions/advocate-finding.js";
@@ -24,7 +25,7 @@ import { ScanReader } from "./scans.js";
 type Quote = Location & { readonly quote: string };
 type Reason = Location & { readonly type: WitnessType };
 type Citing = GateEntry<{ citations: readonly Citation[] }, Pick<Observed, "citations">>;
-type Storing = Citing & GateEntry<{ location?: Location | null }, Observed>;
+type Storing = Citing & GateEntry<{ location?: Location | null; severity: Severity }, Observed>;
 type Advocating = GateEntry<{ finding: string; witnesses: readonly CitedWitness[] }, AdvocateObservation>;
 type Tracing = GateEntry<unknown, { chain: TaintChain | null; prover?: number }>;
 
@@ -122,6 +123,7 @@ export class SecondLook {
       }
       const [seen] = observeCitations([cited], pinned, { location: input.location ?? null, results: [result] });
       expectSame(entry, `observed.citations[${index}]`, recorded, seen);
+      if (observed.scanner) expectSame(entry, "input.severity", input.severity, result.claim.severity);
       this.counts.scanner_results += 1;
     }
     return complete;

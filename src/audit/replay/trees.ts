@@ -1,9 +1,9 @@
 // The threat models that a journal pins, and which of the auditor's folders holds each one's tree.
 import type { Pin } from "../../engagement/state.js";
 import { messageOf } from "../../errors.js";
-import { Pinned } from "../../gate/pinned.js";
+import { Pinned, pinOf } from "../../gate/pinned.js";
+import { REDACTED } from "../../gate/secrets/spans.js";
 import type { Entry } from "../../journal/entry.js";
-import { sha256Hex } from "../../journal/hash.js";
 import type { Verifier } from "../../journal/note.js";
 import { AuditError, forged } from "../errors.js";
 import { describeDifference, firstDifference } from "./difference.js";
@@ -30,7 +30,7 @@ export class Trees {
   async pin(entry: Entry, pin: Pin, stored: Uint8Array | undefined): Promise<void> {
     await this.close();
     if (stored) {
-      checkPin(entry, pin, this.#open(entry, stored, "."));
+      checkPin(entry, pin, pinOf(stored, this.#open(entry, stored, ".").model.manifest));
       this.checked += 1;
       for (const source of this.#sources) this.#try(source, this.#open(entry, stored, source));
     }
@@ -69,9 +69,14 @@ export class Trees {
   }
 }
 
-function checkPin(entry: Entry, { tree, files, commit }: Pin, { model: { manifest } }: Pinned): void {
-  const signed = { tree: sha256Hex(JSON.stringify(manifest)), files: manifest.files.length, commit: manifest.commit };
-  const difference = firstDifference({ tree, files, commit }, signed);
+function checkPin(entry: Entry, { specifier_hash, tree, files, commit, omitted }: Pin, signed: Pin): void {
+  // An entry's copy of a path is redacted like any other text, and the manifest's is not.
+  const paths = omitted?.paths.map(({ path, reason }, index) => ({
+    path: path.includes(REDACTED) ? signed.omitted?.paths[index]?.path : path,
+    reason,
+  }));
+  const recorded = { specifier_hash, tree, files, commit, omitted: omitted && { ...omitted, paths } };
+  const difference = firstDifference(recorded, signed);
   if (!difference) return;
   const what = describeDifference("observed", difference, "the threat model");
   throw forged("observation-differs", entry, `does not replay: ${what}`);

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Finding, Location } from "../../engagement/finding.js";
 import { stampOf } from "../../engagement/judgements.js";
 import { findingFor, type Report, recordReport } from "../../engagement/merging.js";
-import type { Placement, ScannerResult } from "../../engagement/scanner-result.js";
+import { isDoubted, type Placement, type ScannerResult } from "../../engagement/scanner-result.js";
 import { rankOf } from "../../engagement/severity.js";
 import type { State } from "../../engagement/state.js";
 import { anchorOf } from "../../source/anchor.js";
@@ -63,6 +63,7 @@ export const storeFinding = defineAction({
     const { title, description } = request;
     return { ...request, title: hide(title), description: description && hide(description), citations: masked };
   },
+  recorded: input,
 
   basis: (state, request) => citationBasis(state, request.citations),
 
@@ -134,7 +135,7 @@ export const storeFinding = defineAction({
         ? { result: report.result, series: "", reportedAt: seq, fileChanged: false, absentFrom: null }
         : null,
       inScope: observed.in_scope,
-      snippetDiffers: placementsOf(observed.citations).includes("differs"),
+      snippetDiffers: placementsOf(observed.citations).some(isDoubted),
       evidence: resolveCitations(state, input.citations, observed.citations).envelope,
       advocacy: null,
       poc: null,

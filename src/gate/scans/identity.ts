@@ -8,7 +8,7 @@ import type { PathMap } from "../../sarif/paths.js";
 import type { ScanLocation, ScanResult } from "../../sarif/scan.js";
 import { squeeze } from "../../source/source-file.js";
 import { REDACTED } from "../secrets/redact.js";
-import type { Placed } from "./placement.js";
+import { otherPlaces, type Placed } from "./placement.js";
 
 const DIGEST_LENGTH = 24;
 /** "line 12", "lines 12-14" and "app.c:12:3" move with the code. Any other number, such as a CVE's, is part of the claim. */
@@ -46,8 +46,8 @@ export function identitiesOf(subjects: readonly Subject[]): Identity[] {
 
 function digestsOf({ tool, result, placed, paths }: Subject, whole: string): { [Kind in Likeness]?: string } {
   const [primary, ...others] = result.locations;
-  // A proof covers the weaknesses that a finding claims, so a result never merges into one that claims others.
-  const claim = JSON.stringify([tool, result.rule, result.cwes]);
+  // A proof covers the weaknesses that a finding claims, at its one place. Results that differ in either never merge.
+  const claim = JSON.stringify([tool, result.rule, result.cwes, otherPlaces(result, placed.location, paths).length]);
   const hashOf = (kind: Likeness, ...parts: string[]): string =>
     hash("sha256", `${kind}\n${claim}\n${parts.join("\n")}`).slice(0, DIGEST_LENGTH);
   const nameOf = ({ file, logical }: ScanLocation): unknown => [paths.pathOf(file) ?? file?.path, logical];
@@ -63,7 +63,7 @@ function digestsOf({ tool, result, placed, paths }: Subject, whole: string): { [
   const strict = { exact: hashOf("exact", whole, result.message), detail: hashOf("detail", core, detail) };
 
   if (isOnPinnedLines(placed.placement)) {
-    const loose = hashOf("loose", String(others.length), message.replace(POSITION, ""));
+    const loose = hashOf("loose", message.replace(POSITION, ""));
     return { ...strict, core: hashOf("core", core), loose };
   }
   const canFloat = placed.placement === "outside" && snippet !== "" && !snippet.includes(REDACTED);

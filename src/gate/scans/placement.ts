@@ -1,9 +1,9 @@
 // Where a scanner's result lies in the pinned tree, and whether the scanner saw the pinned code there.
-import type { Location } from "../../engagement/finding.js";
+import { formatLocation, type Location } from "../../engagement/finding.js";
 import type { Placement } from "../../engagement/scanner-result.js";
 import type { PathMap } from "../../sarif/paths.js";
 import { linesOf } from "../../sarif/region.js";
-import type { Region, ScanLocation } from "../../sarif/scan.js";
+import type { Region, ScanLocation, ScanResult } from "../../sarif/scan.js";
 import { SourceFile, squeeze } from "../../source/source-file.js";
 import type { PinnedTree } from "../../source/tree.js";
 import { truncate } from "../../text.js";
@@ -40,7 +40,15 @@ export function place(at: ScanLocation | undefined, tree: PinnedTree, paths: Pat
   if (seen !== undefined) return { placement: seen ? "confirmed" : "differs", location, file, edited };
   // With nothing to compare, a scanner is as likely to have seen the other revision as the pinned one.
   const doubtful = edited || otherRevision || lines.endLine > file.lineCount + 1;
-  return { placement: doubtful ? "differs" : "assumed", location, file, edited };
+  if (doubtful) return { placement: "differs", location, file, edited };
+  return { placement: paths.guessedRootOf(at.file) === undefined ? "assumed" : "guessed", location, file, edited };
+}
+
+/** The places that a result names beside its first. */
+export function otherPlaces({ locations }: ScanResult, first: Location | null, paths: PathMap): string[] {
+  const places = new Set(locations.slice(1).flatMap((at) => (at.file ? formatLocation(locationOf(at, paths)) : [])));
+  if (first) places.delete(formatLocation(first));
+  return [...places];
 }
 
 /** With the tree's path if it has one, and otherwise with the scanner's. */

@@ -1,6 +1,6 @@
 // From a redacted log to the findings that it asks for.
 import { cwesOfRule } from "../../analysis/weakness.js";
-import { formatLocation, type Location } from "../../engagement/finding.js";
+import type { Location } from "../../engagement/finding.js";
 import { type Identity, isOnPinnedLines, type ScannerResult } from "../../engagement/scanner-result.js";
 import type { RunSummary, ScanOptions, ScanSummary } from "../../engagement/scans.js";
 import type { Severity } from "../../engagement/severity.js";
@@ -14,7 +14,7 @@ import { headCommit } from "../../source/git.js";
 import type { PinnedTree } from "../../source/tree.js";
 import { truncate } from "../../text.js";
 import { identitiesOf, type Subject } from "./identity.js";
-import { locationOf, place } from "./placement.js";
+import { locationOf, otherPlaces, place } from "./placement.js";
 
 /** The part of a `store_finding` request that says what was found. */
 export interface Claim {
@@ -40,6 +40,8 @@ export interface ScanAdvice {
   readonly edited_files: number;
   /** The folders of another machine that were taken for the root of the tree. */
   readonly inferred_roots: readonly string[];
+  /** One of those for which a file's bare name is the only evidence, if results are in doubt for that. */
+  readonly guessed_root?: string | undefined;
   /** A prefix to strip that would bring files into the tree. */
   readonly suggested_prefix?: string | undefined;
 }
@@ -73,18 +75,14 @@ export function readResults(
   const reported = settings.flatMap((setting) =>
     setting.run.results.filter(({ skipped }) => !skipped).map((result) => ({ setting, result })),
   );
-  const byFile = groupBy(
-    reported,
-    ({
-      setting,
-      result: {
-        locations: [at],
-      },
-    }) => setting.paths.pathOf(at?.file) ?? at?.file?.path,
-  );
+  const byFile = groupBy(reported, ({ setting, result }) => {
+    const file = result.locations[0]?.file;
+    return setting.paths.pathOf(file) ?? file?.path;
+  });
 
   const counts = { matching: 0, differing: 0, outside: 0, unlocated: 0, suppressed: 0 };
   let editedFiles = 0;
+  let guessedRoot: string | undefined;
   for (const inFile of byFile.values()) {
     const subjects = inFile.map(({ setting: { run, paths, otherRevision }, result }) => {
       return {
@@ -99,6 +97,8 @@ export function readResults(
     if (subjects.some(({ placed }) => placed.edited)) editedFiles += 1;
     for (const [index, subject] of subjects.entries()) {
       counts[COUNTED_AS[subject.placed.placement]] += 1;
+      if (subject.placed.placement === "guessed")
+        guessedRoot ??= subject.paths.guessedRootOf(subject.result.locations[0]?.file);
       if (subject.result.suppressed) counts.suppressed += 1;
       take(readResult(subject, identities[index] ?? {}));
     }
@@ -111,6 +111,7 @@ export function readResults(
     advice: {
       edited_files: editedFiles,
       inferred_roots: [...new Set(settings.flatMap(({ paths }) => paths.inferredRoots))].slice(0, MAX_LISTED),
+      guessed_root: guessedRoot,
       suggested_prefix: settings.find(({ paths }) => paths.suggestedPrefix)?.paths.suggestedPrefix,
     },
   };
@@ -120,6 +121,7 @@ const COUNTED_AS = {
   confirmed: "matching",
   assumed: "matching",
   file: "matching",
+  guessed: "differing",
   differs: "differing",
   outside: "outside",
   none: "unlocated",
@@ -189,12 +191,6 @@ function abbreviates(short: string, commit: string): boolean {
 
 function shortName(text: string): string {
   return truncate(text, MAX_NAME_LENGTH);
-}
-
-function otherPlaces({ locations }: ScanResult, primary: Location | null, paths: PathMap): string[] {
-  const places = new Set(locations.slice(1).flatMap((at) => (at.file ? formatLocation(locationOf(at, paths)) : [])));
-  if (primary) places.delete(formatLocation(primary));
-  return [...places];
 }
 
 function describe({ message, locations }: ScanResult, elsewhere: readonly string[]): string {

@@ -65,7 +65,7 @@ describe("a key holder who signs a fresh chain is caught", () => {
     ["denying what was allowed", set(STORED, { decision: "deny" }), "decision-differs", STORED],
     ["allowing a rebuttal", set(LIE, allow), "decision-differs", LIE],
     ["allowing a stranger", set(STRANGER, allow), "decision-differs", STRANGER],
-    ["allowing a malformed request", set(MALFORMED, { decision: "allow" }), "entry-malformed", MALFORMED],
+    ["allowing a malformed request", set(MALFORMED, { decision: "allow" }), "decision-differs", MALFORMED],
     [
       "calling a decided request malformed",
       set(STORED, { decision: "deny", reasons: ["invalid-request"] }),
@@ -107,7 +107,17 @@ describe("a key holder who signs a fresh chain is caught", () => {
       "entry-malformed",
       HYPOTHESIS,
     ],
-    ["dropping an observation", set(STORED, { observed: null }), "entry-malformed", STORED],
+    [
+      "allowing a weakness that there is not",
+      (entries) => {
+        Object.assign(entries[STORED].input, { cwes: ["none"], description: "[REDACTED]" });
+        entries[STORED].facts.resource.attrs.cwes = ["none"];
+      },
+      "entry-malformed",
+      STORED,
+    ],
+    ["going back to older rules", set(STORED, { rules: 0 }), "entry-malformed", STORED],
+    ["dropping an observation", set(STORED, { observed: null }), "facts-differ", STORED],
     [
       "using another threat model's observation",
       (entries) => Object.assign(entries[STORED].observed, { specifier_hash: "" }),
@@ -166,6 +176,14 @@ describe("a key holder who signs a fresh chain is caught", () => {
     );
     expect((await verifyReplay(made.journal)).ok).toBe(true);
   });
+});
+
+test("an input that redaction made longer than a caller may send still replays", async () => {
+  const { as, journal, entries } = await newEngagement();
+  const title = `password="x7Kq2" ${"a".repeat(1_983)}`;
+  await as("pattern_scout").storeFinding(aFinding({ title }));
+  expect(entries()[1].input.title.length).toBeGreaterThan(2_000);
+  expect((await verifyReplay(journal)).ok).toBe(true);
 });
 
 test("an edit without the key is reported as that, not as what replay trips over", async () => {
@@ -241,6 +259,9 @@ describe("a seed", () => {
     [({ findings }) => findings.push(findings[0]), "findings[1]"],
     [({ findings }) => Object.assign(findings[0], { severity: "low" }), 'F-1.severity is "low"'],
     [(predicate) => Object.assign(predicate, { limits: [] }), "limits[0] is nothing"],
+    [({ limits }) => limits[0].findings.pop(), "limits[0].findings[0] is nothing"],
+    [({ limits }) => Object.assign(limits[0], { message: "All is well." }), "limits[0].message"],
+    [(predicate) => Object.assign(predicate, { rules: 0 }), "predicate.rules"],
     [(predicate) => Object.assign(predicate, { approved: true }), "predicate.approved"],
     [(predicate, now) => Object.assign(predicate, { checkpoint: now }), "no handoff"],
   ])("that its signer edited does not: case %#", async (edit, problem) => {

@@ -7,7 +7,7 @@ import { PolicyError } from "../../../policy/errors.js";
 import { PolicySet } from "../../../policy/policy-set.js";
 import { defineAction } from "../../action.js";
 import { InvalidRequest } from "../../errors.js";
-import { id } from "../../fields.js";
+import { id, sha256 } from "../../fields.js";
 
 const text = z.string().max(MAX_BUNDLE_BYTES);
 const fileName = z
@@ -39,6 +39,7 @@ export const applyPolicies = defineAction({
     bundle: sha256Hex(encodeBundle(normalizeBundle(bundle))),
     break_invariants,
   }),
+  recorded: z.strictObject({ bundle: sha256, break_invariants: z.array(id) }),
 
   basis: (state) => JSON.stringify([...state.principals.values()].filter(isOperator)),
 

@@ -47,6 +47,7 @@ export const importScan = defineAction({
   permitFirst: true,
 
   record: ({ sarif: _, ...rest }) => rest,
+  recorded: importInput.omit({ sarif: true }),
 
   async observe(request, world): Promise<ScanObservation> {
     const [pinned, { LoadedScan }] = await Promise.all([world.pinned(), import("../../scans/loaded-scan.js")]);

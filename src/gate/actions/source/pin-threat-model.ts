@@ -36,6 +36,7 @@ export const pinThreatModel = defineAction({
 
   // The signed threat model is kept as evidence.
   record: ({ threat_model }) => ({ new_threat_model: threat_model !== undefined }),
+  recorded: z.strictObject({ new_threat_model: z.boolean() }),
 
   basis: ({ findings, scans }) => `${findings.size} ${scans.sightings}`,
 
