@@ -68,7 +68,8 @@ export function binary(run: Run, operator: Operator, left: Value, right: Value, 
   );
   if (folded) return folded;
   if (plain === "+") return add(run, left, right, at, operator === "extend");
-  if (/^[<>]/.test(operator)) return comparePosition(run, operator, left, knownInteger(right), at) ?? verdict([], []);
+  if (/^[<>]=?$/.test(operator))
+    return comparePosition(run, operator, left, knownInteger(right), at) ?? verdict([], []);
   const isArithmetic =
     [left, right].every(({ options }) => options.every(isNumber)) ||
     (operator === "-" && [left, right].some(({ options }) => options.every(isNumber)));

@@ -141,6 +141,7 @@ export type Primitive = string | number | boolean | null | undefined;
 
 /** `equals` compares values, `loosely-equals` may convert them first, and `same` compares identities. */
 export type Operator =
+  | ("**" | "//" | "&" | "|" | "^" | "<<" | ">>")
   | ("+" | "-" | "*" | "/" | "%" | "<" | "<=" | ">" | ">=")
   | ("equals" | "loosely-equals" | "same" | "in" | "has-key" | "extend" | "other");
 
@@ -209,8 +210,8 @@ export type Statement =
   | { kind: "if"; test: Expression; consequent: Statement[]; alternate: Statement[] }
   | { kind: "switch"; at: Span; cases: Case[] }
   | { kind: "block"; label: Label; body: Statement[] }
-  /** Repeats until a jump leaves it. */
-  | { kind: "loop"; at: Span; body: Statement[] }
+  /** Repeats until a jump leaves it. Over a collection, the body starts with the test whether an `element` is left. */
+  | { kind: "loop"; at: Span; body: Statement[]; element?: Expression | undefined }
   | { kind: "jump"; label: Label }
   | { kind: "return"; value: Expression }
   | { kind: "throw"; value: Expression }

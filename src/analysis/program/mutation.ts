@@ -255,7 +255,7 @@ export class Mutation {
         return this.#ofUse(parent, search);
       case "binary":
         if (parent.operator === "extend" && parent.left === use) return 0;
-        return ["+", "*", "extend", "other"].includes(parent.operator) ? 1 : NEVER;
+        return ["+", "*", "|", "&", "^", "extend", "other"].includes(parent.operator) ? 1 : NEVER;
       case "list":
         return parent.items.some(({ value, spread }) => value === use && spread) ? 1 : 0;
       case "record":
