@@ -1,4 +1,10 @@
 // Loaded into a measured process, to report its peak resident memory in KiB.
-const { writeFileSync } = require("node:fs");
+const { existsSync, readFileSync, writeFileSync } = require("node:fs");
 
-process.on("exit", () => writeFileSync(process.env.FINDGATE_BENCH_RSS, String(process.resourceUsage().maxRSS)));
+// On Linux, `maxRSS` starts at the size of the parent that forked this process.
+function peak() {
+  if (!existsSync("/proc/self/status")) return String(process.resourceUsage().maxRSS);
+  return /VmHWM:\s*(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1];
+}
+
+process.on("exit", () => writeFileSync(process.env.FINDGATE_BENCH_RSS, peak()));

@@ -56,15 +56,20 @@ async function startUp() {
     (...args) =>
     () =>
       runProgram(process.execPath, ...args);
-  const [bare, verifying] = await race(15, [node("-e", "0"), node(...verify)]);
-  row({
-    work: `verify on a journal of ${entries} entries, from start to exit`,
-    figure: `${whole(verifying * 1000)} ms`,
-    baseline: `${whole(bare * 1000)} ms, node -e 0`,
-    result: `${(verifying / bare).toFixed(1)} times as long`,
-    reach: "at most 4 times",
-    holds: verifying <= 4 * bare,
-  });
+  const [bare, help, verifying] = await race(21, [node("-e", "0"), node(BIN, "--help"), node(...verify)]);
+  for (const [work, time] of [
+    ["--help", help],
+    [`verify on a journal of ${entries} entries`, verifying],
+  ]) {
+    row({
+      work: `${work}, from start to exit`,
+      figure: `${whole(time * 1000)} ms`,
+      baseline: `${whole(bare * 1000)} ms, node -e 0`,
+      result: `${(time / bare).toFixed(1)} times as long`,
+      reach: "at most 4 times",
+      holds: time <= 4 * bare,
+    });
+  }
 }
 
 /** The writes, syncs and rename of a commit, and nothing else. */

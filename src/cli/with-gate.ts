@@ -5,6 +5,7 @@ import { openGate } from "../gate/open.js";
 import type { Call } from "./call.js";
 import { EXIT, type ExitStatus } from "./exit.js";
 import type { Output } from "./output.js";
+import "./wasm-tiering.js";
 
 /** Opens the engagement that the call names, for as long as `use` takes. */
 export async function withGate<T>(

@@ -3,6 +3,7 @@ import { initEngagement } from "../../gate/init.js";
 import { plural } from "../../text.js";
 import type { Call } from "../call.js";
 import { EXIT, type ExitStatus } from "../exit.js";
+import "../wasm-tiering.js";
 
 interface Options {
   readonly source?: string;

@@ -5,6 +5,7 @@ import { type Bundle, readBundle } from "../../../policy/bundle.js";
 import { invalidPolicies, PolicyError, type Problem } from "../../../policy/errors.js";
 import { PolicySet } from "../../../policy/policy-set.js";
 import type { Call, GlobalOptions } from "../../call.js";
+import "../../wasm-tiering.js";
 
 export interface FolderOption {
   readonly policies?: string;
