@@ -6,7 +6,7 @@ import type { FrontEnd } from "./front-end.js";
 import { JAVA_FRONT_END } from "./java/index.js";
 import { JAVASCRIPT_FRONT_ENDS } from "./javascript/index.js";
 import { PYTHON_FRONT_END } from "./python/index.js";
-import { parse } from "./syntax.js";
+import { type Parsed, parse } from "./syntax.js";
 
 const FRONT_ENDS: readonly FrontEnd[] = [...JAVASCRIPT_FRONT_ENDS, PYTHON_FRONT_END, JAVA_FRONT_END];
 
@@ -18,6 +18,16 @@ export function frontEndOf(path: string): FrontEnd | undefined {
   return /\.d\.[cm]?ts$/.test(path) ? undefined : FRONT_ENDS.find(({ extensions }) => extensions.includes(extension));
 }
 
+/** Blanks out what misleads the grammar, which keeps all else in its place, and parses again. */
+async function parseAsCompiled({ grammar, misleading }: FrontEnd, text: string): Promise<Parsed> {
+  const parsed = await parse(grammar, text);
+  const parts = ("root" in parsed && misleading?.(parsed.root)) || [];
+  if (parts.length === 0) return parsed;
+  const units = text.split("");
+  for (const { start, end } of parts) units.fill(" ", start, end);
+  return parse(grammar, units.join(""));
+}
+
 /** The IR of a file, or why there is none. */
 export async function lowerFile(frontEnd: FrontEnd, file: SourceFile): Promise<Module | { refused: string }> {
   const { path, sha256, text, lineCount } = file;
@@ -25,7 +35,7 @@ export async function lowerFile(frontEnd: FrontEnd, file: SourceFile): Promise<M
   if (text.length > MINIFIED.characters && text.length / lineCount > MINIFIED.perLine)
     return { refused: "it is minified" };
   // A lone CR ends a comment for every compiler, but not for tree-sitter.
-  const parsed = await parse(frontEnd.grammar, text.replace(/\r(?!\n)/g, "\n"));
+  const parsed = await parseAsCompiled(frontEnd, text.replace(/\r(?!\n)/g, "\n"));
   if ("refused" in parsed) return parsed;
   const { language, dialect } = frontEnd;
   const module: Module = {

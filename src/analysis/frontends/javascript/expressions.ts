@@ -12,6 +12,8 @@ const EQUALITY: Readonly<Record<string, Operator>> = {
   "==": "loosely-equals",
   "!=": "loosely-equals",
 };
+/** Tags that only tidy their text. Others, such as sql`…` and html`…`, exist to keep their values apart from it. */
+const PLAIN_TAG = /^(String\.raw|dedent|outdent|stripIndents?|oneLine)$/;
 const LOGICAL: Readonly<Record<string, "and" | "or" | "nullish">> = { "&&": "and", "||": "or", "??": "nullish" };
 
 export function lowerExpression(b: Lowering, node: Syntax): Expression {
@@ -38,8 +40,12 @@ export function lowerExpression(b: Lowering, node: Syntax): Expression {
     }
     case "string":
       return b.literal(node, unescapeLiteral(node.text.slice(1, -1), String));
-    case "template_string":
-      return b.make(node, { kind: "template", parts: templateParts(b, node) });
+    case "template_string": {
+      const parts = templateParts(b, node);
+      const [only] = parts;
+      const isPlain = parts.length === 1 && !node.child("template_substitution");
+      return isPlain && only ? only : b.make(node, { kind: "template", parts });
+    }
     case "regex":
       return b.make(node, {
         kind: "pattern",
@@ -54,11 +60,8 @@ export function lowerExpression(b: Lowering, node: Syntax): Expression {
       return inner();
     case "type_assertion":
       return b.expression(node.children.at(-1), node);
-    case "await_expression": {
-      const value = inner();
-      if (value.kind === "call") value.awaited = true;
-      return value;
-    }
+    case "await_expression":
+      return awaited(inner());
     case "yield_expression":
       return b.opaque(node, "the result of `yield`", node.children.length > 0 ? [inner()] : []);
     case "sequence_expression": {
@@ -78,6 +81,7 @@ export function lowerExpression(b: Lowering, node: Syntax): Expression {
     case "meta_property":
     case "import":
       return b.make(node, { kind: "global", name: node.text });
+    case "nested_identifier":
     case "member_expression":
       return ownExports(b, node) ?? b.member(node, b.operand(node, "object"), node.field("property")?.text ?? "");
     case "subscript_expression":
@@ -109,6 +113,13 @@ export function lowerExpression(b: Lowering, node: Syntax): Expression {
     default:
       return b.unsupported(node);
   }
+}
+
+function awaited(value: Expression): Expression {
+  if (value.kind === "call") value.awaited = true;
+  // This is how an optional call is lowered.
+  if (value.kind === "conditional") for (const side of [value.consequent, value.alternate]) awaited(side);
+  return value;
 }
 
 function lowerName(b: Lowering, node: Syntax): Expression {
@@ -168,11 +179,13 @@ function lowerCall(b: Lowering, node: Syntax): Expression {
   const callee = b.operand(node, "function");
   const list = node.field("arguments");
   if (list?.type === "template_string") {
-    // Tags such as sql`…` and html`…` exist to keep their values apart from the text.
-    return b.opaque(node, "a tagged template", [callee, ...templateParts(b, list)], "unrelated");
+    const yields = PLAIN_TAG.test(node.field("function")?.text ?? "") ? undefined : "unrelated";
+    return b.opaque(node, "a tagged template", [callee, ...templateParts(b, list)], yields);
   }
   const args = lowerArguments(b, list);
   const first = args[0]?.value;
+  // The grammar takes `await (a)` for a call.
+  if (callee.kind === "global" && callee.name === "await" && first && args.length === 1) return awaited(first);
   const loads = callee.kind === "global" && (callee.name === "require" || callee.name === "import");
   if (loads && first?.kind === "literal" && typeof first.value === "string") {
     return b.make(node, { kind: "import", specifier: first.value });
@@ -183,7 +196,7 @@ function lowerCall(b: Lowering, node: Syntax): Expression {
 
 /** Whether `?.` may skip this call, and with it any check that the call would make. */
 function isOptional(node: Syntax | undefined): boolean {
-  if (!node || !["call_expression", "member_expression", "subscript_expression"].includes(node.type)) return false;
+  if (!node || !/^(call|member|subscript|non_null)_expression$/.test(node.type)) return false;
   return node.has("?.") || node.child("optional_chain") !== undefined || isOptional(node.children[0]);
 }
 
@@ -236,16 +249,16 @@ function lowerBinary(b: Lowering, node: Syntax, token: string, left: Expression,
   return token.startsWith("!") ? b.not(node, test) : test;
 }
 
-/** The expressions in a piece of JSX. React escapes them all, except the one attribute that says so. */
+/** The expressions in a piece of JSX. React escapes them all, except the attributes that hold markup. */
 function jsxOperands(b: Lowering, node: Syntax): Expression[] {
   return node.children.flatMap((child) => {
     if (child.type === "identifier" || child.type === "member_expression") return [b.lowerExpression(child)];
     if (child.type === "jsx_expression") return lowerArguments(b, child).map(({ value }) => value);
     const operands = jsxOperands(b, child);
     const [value] = operands;
-    if (child.type !== "jsx_attribute" || child.children[0]?.text !== "dangerouslySetInnerHTML" || !value)
-      return operands;
-    const callee = b.make(child, { kind: "global", name: "jsx:dangerouslySetInnerHTML" });
-    return [b.call(child, callee, [{ value: b.member(child, value, "__html") }])];
+    const name = child.type === "jsx_attribute" ? child.children[0]?.text : undefined;
+    if (!value || (name !== "dangerouslySetInnerHTML" && name !== "srcDoc")) return operands;
+    const markup = name === "srcDoc" ? value : b.member(child, value, "__html");
+    return [b.call(child, b.make(child, { kind: "global", name: `jsx:${name}` }), [{ value: markup }])];
   });
 }

@@ -50,7 +50,7 @@ function lowerParameters(b: Lowering, nodes: readonly Syntax[]): Statement[] {
       fallback: fallback && b.lowerExpression(fallback),
     });
     if (!isName) return bind(b, pattern, b.read(pattern, variable), pattern, "fresh");
-    const isField = node.child("accessibility_modifier") || node.has("readonly");
+    const isField = node.child("accessibility_modifier", "override_modifier") || node.has("readonly");
     return isField
       ? [b.run(b.assign(node, b.member(node, b.name(node, "this"), variable.name), b.read(node, variable)))]
       : [];
@@ -94,19 +94,26 @@ export function lowerClass(b: Lowering, node: Syntax): Expression {
     else if (member.type === "class_static_block")
       b.within(statics, () => b.fn.body.push(...b.statements([member.field("body")])));
   }
-  // Decorators run when the class is made, and may keep whatever they mention.
+  // Decorators and computed names run when the class is made, and may keep whatever they mention.
   const extras = node
     .descendants(({ type }) => type === "statement_block" || type === "decorator")
     .filter(({ type }) => type === "decorator");
-  const effects = extras.map((extra) =>
-    b.run(b.opaque(extra, "a decorator", [b.expression(extra.children[0], extra)])),
+  const names = (node.field("body")?.children ?? []).flatMap((member) => member.all("computed_property_name"));
+  const effects = [...extras, ...names].map((extra) =>
+    b.run(b.opaque(extra, "a part of a class", [b.expression(extra.children[0], extra)])),
   );
   return b.sequence(node, effects, b.make(node, { kind: "class", cls }));
 }
 
+/** Empty if it is computed. */
+function memberName(b: Lowering, member: Syntax): string {
+  const written = member.field("name") ?? member.field("property") ?? member;
+  const key = written.type === "computed_property_name" ? undefined : keyOf(b, written);
+  return key?.kind === "literal" ? String(key.value) : "";
+}
+
 function lowerMethod(b: Lowering, node: Syntax, cls: Class, annotations: Annotation[]): void {
-  const key = keyOf(b, node.field("name") ?? node);
-  const name = key.kind === "literal" ? String(key.value) : "";
+  const name = memberName(b, node);
   const method = lowerFunction(b, node, name === "constructor" ? "constructor" : "method", name, cls);
   const isAccessor = node.has("get") || node.has("set");
   method.annotations = annotations;
@@ -119,10 +126,9 @@ function lowerMethod(b: Lowering, node: Syntax, cls: Class, annotations: Annotat
 }
 
 function lowerField(b: Lowering, node: Syntax, cls: Class, scope: Scope, annotations: Annotation[]): void {
-  const key = keyOf(b, node.field("name") ?? node.field("property") ?? node);
-  if (key.kind !== "literal" || annotations.length > 0) cls.isOpen = true;
+  const name = memberName(b, node);
+  if (name === "" || annotations.length > 0) cls.isOpen = true;
   if (!node.field("value")) return;
-  const name = key.kind === "literal" ? String(key.value) : "";
   b.within(scope, () => {
     const value = b.operand(node, "value");
     if (scope.fn.kind === "fields") {

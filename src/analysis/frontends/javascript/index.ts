@@ -5,6 +5,7 @@ import type { Syntax } from "../syntax.js";
 import { lowerExpression } from "./expressions.js";
 import { declareLexical, hoistVariables, lowerHoisted } from "./patterns.js";
 import { lowerStatement } from "./statements.js";
+import { misleadingTypes } from "./typescript.js";
 
 const dialect: Dialect = {
   family: "javascript",
@@ -50,8 +51,10 @@ const lower: FrontEnd["lower"] = (module, file, root) => {
   b.finish([...imports, ...hoisted, ...body]);
 };
 
+const TYPESCRIPT = { language: "typescript", dialect, misleading: misleadingTypes, lower } as const;
+
 export const JAVASCRIPT_FRONT_ENDS: readonly FrontEnd[] = [
   { language: "javascript", extensions: [".js", ".mjs", ".cjs", ".jsx"], grammar: "javascript", dialect, lower },
-  { language: "typescript", extensions: [".ts", ".mts", ".cts"], grammar: "typescript", dialect, lower },
-  { language: "typescript", extensions: [".tsx"], grammar: "tsx", dialect, lower },
+  { ...TYPESCRIPT, extensions: [".ts", ".mts", ".cts"], grammar: "typescript" },
+  { ...TYPESCRIPT, extensions: [".tsx"], grammar: "tsx" },
 ];

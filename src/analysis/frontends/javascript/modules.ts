@@ -2,7 +2,7 @@
 import { type Expression, type Statement, type Variable, WHOLE_EXPORT } from "../../ir/ir.js";
 import type { Lowering } from "../builder.js";
 import type { Syntax } from "../syntax.js";
-import { boundNames } from "./patterns.js";
+import { declaredBy } from "./patterns.js";
 
 function isExportsObject(b: Lowering, node: Syntax | undefined): boolean {
   if (node?.type === "identifier") return node.text === "exports" && !b.lookUp("exports");
@@ -75,11 +75,10 @@ export function lowerImport(b: Lowering, node: Syntax): Statement[] {
 export function lowerExport(b: Lowering, node: Syntax): Statement[] {
   const declaration = node.field("declaration");
   if (declaration) {
+    // The grammar leaves the decorators before `export` outside the class.
+    declaration.children.push(...node.all("decorator"));
     const statements = b.lowerStatement(declaration);
-    const declared = declaration
-      .all("variable_declarator")
-      .flatMap((declarator) => boundNames(declarator.field("name")));
-    for (const name of [...declared, ...declaration.fields("name")]) {
+    for (const name of declaredBy(declaration)) {
       const variable = b.lookUp(name.text);
       if (variable) b.publish(node.has("default") ? "default" : name.text, variable);
     }

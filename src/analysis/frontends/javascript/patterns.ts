@@ -81,31 +81,52 @@ export function property(b: Lowering, node: Syntax, object: Expression, key: Exp
 
 /** Declares the names that these statements bind in their own block. */
 export function declareLexical(b: Lowering, nodes: readonly Syntax[]): void {
-  for (const statement of nodes) {
-    const node =
-      statement.field("declaration") ??
-      (statement.type === "expression_statement" ? statement.child("internal_module") : statement);
-    if (node?.type === "lexical_declaration") {
-      for (const name of node.children.flatMap((declarator) => boundNames(declarator.field("name")))) {
-        b.declare(name.text, name).isConstant = node.has("const");
-      }
-    } else if (node && NAMED_DECLARATION.test(node.type)) {
-      const name = node.field("name");
-      if (name) b.declare(name.text, name);
+  const seen = new Set<string>();
+  for (const node of nodes.map(unwrapped).filter(({ type }) => type !== "variable_declaration")) {
+    for (const name of declaredBy(node)) {
+      if (seen.has(name.text) && MERGES.test(node.type)) b.flaw(node, `it merges several declarations of ${name.text}`);
+      seen.add(name.text);
+      b.declare(name.text, name).isConstant = node.type === "lexical_declaration" && node.has("const");
     }
   }
 }
 
+function unwrapped(statement: Syntax): Syntax {
+  const namespace = statement.type === "expression_statement" ? statement.child("internal_module") : undefined;
+  return statement.field("declaration") ?? namespace ?? statement;
+}
+
+/** Whether nothing of the statement is left when types are removed. */
+export function isOnlyTypes(statement: Syntax): boolean {
+  const node = unwrapped(statement);
+  if (NAMESPACE.test(node.type)) return (node.field("body")?.children ?? []).every(isOnlyTypes);
+  return /^(interface|type_alias|ambient)_declaration$|^function_signature$/.test(node.type);
+}
+
+/** How an ES module gets the `require` that other files are given. */
+export function isUsualRequire(declarator: Syntax): boolean {
+  return /^require\s*=\s*(\w+\.)?createRequire\(import\.meta\.url\)$/.test(declarator.text);
+}
+
+/** The names of the values that a declaration makes. */
+export function declaredBy(node: Syntax): Syntax[] {
+  if (node.type === "import_alias") return node.children.slice(0, 1);
+  if (NAMED_DECLARATION.test(node.type)) return isOnlyTypes(node) ? [] : node.fields("name");
+  const declarators = node.all("variable_declarator").filter((declarator) => !isUsualRequire(declarator));
+  return declarators.flatMap((declarator) => boundNames(declarator.field("name")));
+}
+
 const NAMED_DECLARATION = /^((generator_)?function|(abstract_)?class|enum)_declaration$|^(internal_)?module$/;
-const OWN_SCOPE = /function|^method_definition$|^class_body$/;
+const NAMESPACE = /^(internal_)?module$/;
+const MERGES = /^enum_declaration$|^(internal_)?module$/;
+const OWN_SCOPE = /function|^method_definition$|^class_body$|^(internal_)?module$/;
 
 /** Declares every `var` of a function, undefined until it is assigned. */
 export function hoistVariables(b: Lowering, body: Syntax): Statement[] {
   const names = body
     .descendants((node) => OWN_SCOPE.test(node.type) || node.type === "ambient_declaration")
     .flatMap((node) => {
-      if (node.type === "variable_declaration")
-        return node.children.flatMap((declarator) => boundNames(declarator.field("name")));
+      if (node.type === "variable_declaration") return declaredBy(node);
       return node.type === "for_in_statement" && node.has("var") ? boundNames(node.field("left")) : [];
     });
   return names.flatMap((name) =>

@@ -1,19 +1,12 @@
-import type { Entry, Statement } from "../../ir/ir.js";
+import type { Statement } from "../../ir/ir.js";
 import type { Lowering } from "../builder.js";
 import type { Syntax } from "../syntax.js";
 import { lowerClass, lowerFunction } from "./functions.js";
 import { lowerExport, lowerImport } from "./modules.js";
-import { bind, boundNames, declareLexical, keyOf, lowerHoisted } from "./patterns.js";
+import { bind, boundNames, declareLexical, isOnlyTypes, isUsualRequire, lowerHoisted } from "./patterns.js";
+import { lowerEnum, lowerNamespace } from "./typescript.js";
 
-const WITHOUT_EFFECT = new Set([
-  "empty_statement",
-  "debugger_statement",
-  "hash_bang_line",
-  "interface_declaration",
-  "type_alias_declaration",
-  "ambient_declaration",
-  "function_signature",
-]);
+const WITHOUT_EFFECT = new Set(["empty_statement", "debugger_statement", "hash_bang_line"]);
 
 export function lowerStatement(b: Lowering, node: Syntax): Statement[] {
   const part = (role: string): Statement[] => b.statements([node.field(role)]);
@@ -38,18 +31,12 @@ export function lowerStatement(b: Lowering, node: Syntax): Statement[] {
     case "abstract_class_declaration":
       return [b.set(node, b.declare(node.field("name")?.text ?? "", node), lowerClass(b, node), "fresh")];
     case "enum_declaration":
-      return [
-        b.set(
-          node,
-          b.declare(node.field("name")?.text ?? "", node),
-          b.make(node, { kind: "record", entries: enumEntries(b, node) }),
-          "fresh",
-        ),
-      ];
+      return [b.set(node, b.declare(node.field("name")?.text ?? "", node), lowerEnum(b, node), "fresh")];
     case "internal_module":
     case "module":
-      b.flaw(node, "TypeScript namespaces are not supported");
-      return part("body");
+      return lowerNamespace(b, node);
+    case "import_alias":
+      return bind(b, node.children[0], b.expression(node.children[1], node), node, "fresh");
     case "import_statement":
       return lowerImport(b, node);
     case "export_statement":
@@ -89,13 +76,13 @@ export function lowerStatement(b: Lowering, node: Syntax): Statement[] {
     case "ERROR":
       return [b.run(b.unsupported(node)), ...b.statements(node.children)];
     default:
-      return WITHOUT_EFFECT.has(node.type) ? [] : [b.run(b.lowerExpression(node))];
+      return WITHOUT_EFFECT.has(node.type) || isOnlyTypes(node) ? [] : [b.run(b.lowerExpression(node))];
   }
 }
 
 function lowerDeclarator(b: Lowering, node: Syntax, isLexical: boolean): Statement[] {
   const value = node.field("value");
-  if (!value && !isLexical) return [];
+  if ((!value && !isLexical) || isUsualRequire(node)) return [];
   const initial = value ? b.lowerExpression(value) : b.literal(node, undefined);
   return bind(b, node.field("name"), initial, node, isLexical ? "fresh" : undefined);
 }
@@ -110,13 +97,6 @@ function lowerFunctionDeclaration(b: Lowering, node: Syntax): Statement[] {
   // Outside strict mode, a function declared in a block is also seen by the rest of the enclosing function.
   const leaked = b.within(outer, () => b.name(node, name));
   return [...statements, b.when(b.coin(node), [b.run(b.assign(node, leaked, b.read(node, variable)))])];
-}
-
-function enumEntries(b: Lowering, node: Syntax): Entry[] {
-  return (node.field("body")?.children ?? []).map((member) => ({
-    key: keyOf(b, member.field("name") ?? member),
-    value: member.field("value") ? b.operand(member, "value") : b.opaque(member, "a member of an enum", [], "number"),
-  }));
 }
 
 function lowerSwitch(b: Lowering, node: Syntax): Statement[] {

@@ -66,11 +66,19 @@ export function declareLocals(b: Lowering, body: Syntax): void {
   for (const name of nodes.flatMap(namesBoundBy)) b.declare(identifier(name), name);
 }
 
+/** Declares the names that functions make global, which earlier code may use too. */
+export function declareGlobals(b: Lowering, root: Syntax): void {
+  if (!/\bglobal\b/.test(root.text)) return;
+  const statements = root.descendants(() => false).filter(({ type }) => type === "global_statement");
+  for (const name of statements.flatMap(({ children }) => children)) b.declare(identifier(name), name);
+}
+
 /** Assigns `value` to a name, an attribute, an item or a group of these. */
 export function bind(b: Lowering, target: Syntax | undefined, value: Expression, node: Syntax): Statement[] {
   if (target && WRAPPERS.has(target.type)) return bind(b, target.children[0], value, node);
   if (!target || !GROUPS.has(target.type)) {
     const place = b.expression(target, node);
+    if (place.kind === "opaque") return [b.run(b.opaque(node, "an assignment to several items", [place, value]))];
     if (place.kind !== "call" || place.callee.kind !== "member") return [b.run(b.assign(node, place, value))];
     return [
       b.run(

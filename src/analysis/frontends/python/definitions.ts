@@ -9,7 +9,9 @@ const ATTRIBUTE_HOOKS = /^__(getattr|getattribute|setattr|new|del)__$/;
 
 function annotationOf(node: Syntax | undefined): Annotation {
   const name = (node?.field("function") ?? node)?.text.split(".").at(-1) ?? "";
-  return { name, text: node?.field("arguments")?.child("string")?.child("string_content")?.text };
+  const first = node?.field("arguments")?.children[0];
+  const written = /^(path|rule)$/.test(first?.field("name")?.text ?? "") ? first?.field("value") : first;
+  return { name, text: written?.type === "string" ? (written.child("string_content")?.text ?? "") : undefined };
 }
 
 /** The scope that a function or class defined here can see: the names of a class body are hidden from it. */
@@ -46,6 +48,13 @@ export function lowerFunction(
   });
 }
 
+/** The one type that a hint admits besides `None`, without its module and arguments. */
+function typeName(hint: string): string | undefined {
+  const written = hint.replace(/["'\s]|\|\s*None\b|\bNone\s*\|/g, "");
+  const [, name, next] = /^(?:(?:\w+\.)*(?:Annotated|Optional)\[)*(?:\w+\.)*(\w+)(.?)/.exec(written) ?? [];
+  return next === "|" ? "Union" : name;
+}
+
 function lowerParameter(b: Lowering, node: Syntax, namedOnly: boolean): Parameter {
   const pattern = node.field("name") ?? (node.type === "typed_parameter" ? node.children[0] : node) ?? node;
   const gathers =
@@ -56,7 +65,7 @@ function lowerParameter(b: Lowering, node: Syntax, namedOnly: boolean): Paramete
         : undefined;
   const variable = b.declare(identifier(gathers ? pattern.children[0] : pattern), node);
   const type = node.field("type")?.text ?? "";
-  variable.type = /\w+/.exec(type.replace(/^((\w+\.)*(Annotated|Optional)\[)*(\w+\.)*/, ""))?.[0];
+  variable.type = typeName(type);
   const value = node.field("value");
   const annotations = [...type.matchAll(/(\w+)\(/g)].map(([, name = ""]): Annotation => ({ name }));
   if (value?.type === "call") annotations.push(annotationOf(value));

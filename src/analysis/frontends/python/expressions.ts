@@ -2,10 +2,13 @@ import type { Argument, Collection, Entry, Expression, Operator, Statement } fro
 import { commonOperator, type Lowering } from "../builder.js";
 import { unescapeLiteral } from "../escapes.js";
 import type { Syntax } from "../syntax.js";
-import { bind, identifier, targetNames } from "./bindings.js";
+import { bind, identifier } from "./bindings.js";
+import { lowerComprehension, lowerGenerator } from "./comprehensions.js";
 import { computedDefaults, lowerFunction } from "./definitions.js";
 
 const REFLECTIVE = new Set(["eval", "exec", "globals", "locals", "vars"]);
+/** Functions that use up a generator before they return. */
+const CONSUMERS = /^(list|tuple|set|frozenset|dict|sorted|any|all|sum|min|max|next)$|\.(join|extend)$/;
 const COMPARISONS: Readonly<Record<string, Operator>> = {
   "==": "equals",
   "!=": "equals",
@@ -39,6 +42,8 @@ export function lowerExpression(b: Lowering, node: Syntax): Expression {
     case "string":
     case "concatenated_string":
       return lowerString(b, node);
+    // The grammar may bind the star of `*a.b` to `a` alone. `lowerArguments` spreads the whole.
+    case "list_splat":
     case "parenthesized_expression":
       return nth(0);
     case "await": {
@@ -65,8 +70,9 @@ export function lowerExpression(b: Lowering, node: Syntax): Expression {
     case "list_comprehension":
     case "set_comprehension":
     case "dictionary_comprehension":
+      return lowerComprehension(b, node);
     case "generator_expression":
-      return b.nested(() => lowerComprehension(b, node));
+      return lowerGenerator(b, node);
     case "lambda":
       return b.sequence(
         node,
@@ -86,7 +92,7 @@ export function lowerExpression(b: Lowering, node: Syntax): Expression {
     case "augmented_assignment": {
       const right = b.operand(node, "right");
       // These change a list or a set in place, which its other names see.
-      const operator = node.has("+=") ? "extend" : "other";
+      const operator = node.has("+=") ? "extend" : commonOperator(node.tokens[0]?.slice(0, -1) ?? "");
       return b.update(node, b.operand(node, "left"), (old, store) =>
         store(b.binary(node, operator, operator === "extend" ? old : changedInPlace(b, node, old), right)),
       );
@@ -107,10 +113,23 @@ export function lowerExpression(b: Lowering, node: Syntax): Expression {
     case "comparison_operator":
       return lowerComparison(b, node);
     case "conditional_expression":
-      return b.make(node, { kind: "conditional", test: nth(1), consequent: nth(0), alternate: nth(2) });
+      return lowerConditional(b, node);
     default:
       return b.unsupported(node);
   }
+}
+
+function lowerConditional(b: Lowering, node: Syntax): Expression {
+  const [first, test, last] = node.children;
+  // The grammar reads `x := a if c else d` as `(x := a) if c else d`.
+  const naming = first?.type === "named_expression" ? first : undefined;
+  const value = b.make(node, {
+    kind: "conditional",
+    test: b.expression(test, node),
+    consequent: b.expression(naming?.field("value") ?? first, node),
+    alternate: b.expression(last, node),
+  });
+  return naming ? b.assign(node, b.operand(naming, "name"), value) : value;
 }
 
 function changedInPlace(b: Lowering, node: Syntax, old: Expression): Expression {
@@ -157,15 +176,13 @@ function lowerInterpolation(b: Lowering, node: Syntax): Expression {
   return b.opaque(node, "a value with a conversion or format", [value, ...nested]);
 }
 
-export function lowerArguments(b: Lowering, nodes: readonly Syntax[]): Argument[] {
+function lowerArguments(b: Lowering, nodes: readonly Syntax[]): Argument[] {
   return nodes.map((node) => {
     if (node.type === "keyword_argument")
       return { name: identifier(node.field("name")), value: b.operand(node, "value") };
     if (node.type === "dictionary_splat")
       return { name: "**", value: b.expression(node.children[0], node), spread: true };
-    return node.type === "list_splat"
-      ? { value: b.expression(node.children[0], node), spread: true }
-      : { value: b.lowerExpression(node) };
+    return { value: b.lowerExpression(node), spread: node.text.startsWith("*") };
   });
 }
 
@@ -178,7 +195,11 @@ function lowerEntry(b: Lowering, node: Syntax): Entry {
 function lowerCall(b: Lowering, node: Syntax): Expression {
   const callee = b.operand(node, "function");
   const list = node.field("arguments");
-  const args = lowerArguments(b, list?.type === "generator_expression" ? [list] : (list?.children ?? []));
+  const generator = list?.type === "generator_expression" ? list : undefined;
+  const args =
+    generator && CONSUMERS.test(node.field("function")?.text ?? "")
+      ? [{ value: lowerComprehension(b, generator) }]
+      : lowerArguments(b, generator ? [generator] : (list?.children ?? []));
   const { self, owner } = b.fn;
   const isSuper = callee.kind === "global" && callee.name === "super" && args.length === 0;
   return isSuper && self && owner
@@ -190,7 +211,7 @@ function lowerSubscript(b: Lowering, node: Syntax): Expression {
   const object = b.operand(node, "value");
   const keys = node.fields("subscript");
   const [slice] = keys;
-  if (keys.length !== 1)
+  if (keys.length !== 1 || slice?.text.startsWith("*"))
     return b.opaque(node, "a subscript of several parts", [
       object,
       ...keys.flatMap((key) => (key.type === "slice" ? key.children : [key])).map((key) => b.lowerExpression(key)),
@@ -232,47 +253,4 @@ function lowerComparison(b: Lowering, node: Syntax): Expression {
     return b.sequence(node, statements, token === "!=" || token.includes("not") ? b.not(node, test) : test);
   });
   return b.chain(node, "and", tests);
-}
-
-/** A loop that fills a list. A generator runs later, so it may see variables as they are by then. */
-function lowerComprehension(b: Lowering, node: Syntax): Expression {
-  const statements: Statement[] = [];
-  const isDictionary = node.type === "dictionary_comprehension";
-  const empty = b.make(
-    node,
-    isDictionary
-      ? { kind: "record", entries: [] }
-      : { kind: "list", collection: node.type === "set_comprehension" ? "set" : "list", items: [] },
-  );
-  const result = b.once(node, empty, statements);
-  const clauses = node.all("for_in_clause", "if_clause");
-  const from = (index: number): Statement[] => {
-    const clause = clauses[index];
-    if (clause?.type === "if_clause") return [b.when(b.expression(clause.children[0], clause), from(index + 1))];
-    if (clause) {
-      const collection = b.operand(clause, "right");
-      for (const name of targetNames(clause.field("left"))) b.declare(identifier(name), name);
-      return b.each(clause, collection, (element) => [
-        ...bind(b, clause.field("left"), element, clause),
-        ...from(index + 1),
-      ]);
-    }
-    const body = node.field("body") ?? node;
-    if (!isDictionary)
-      return [b.run(b.call(body, b.member(body, result(), "[add]"), [{ value: b.lowerExpression(body) }]))];
-    return [
-      b.run(
-        b.assign(
-          body,
-          b.make(body, { kind: "index", object: result(), key: b.operand(body, "key") }),
-          b.operand(body, "value"),
-        ),
-      ),
-    ];
-  };
-  const filled = b.sequence(node, [...statements, ...from(0)], result());
-  const isLazy = node.type === "generator_expression" && node.role !== "arguments";
-  return isLazy
-    ? b.make(node, { kind: "unsupported", what: "a generator that runs later", operands: [filled] })
-    : filled;
 }

@@ -2,7 +2,7 @@ import type { Expression, Statement } from "../../ir/ir.js";
 import { Lowering } from "../builder.js";
 import type { FrontEnd } from "../front-end.js";
 import type { Syntax } from "../syntax.js";
-import { declareLocals } from "./bindings.js";
+import { declareGlobals, declareLocals } from "./bindings.js";
 import { lowerExpression } from "./expressions.js";
 import { lowerStatement } from "./statements.js";
 
@@ -36,6 +36,7 @@ export const PYTHON_FRONT_END: FrontEnd = {
     const b = new PythonLowering(module, file, root);
     if (UNUSUAL_ENCODING.test(file.lines(1, 2).slice(0, 1000))) b.flaw(root, "it declares an unusual encoding");
     declareLocals(b, root);
+    declareGlobals(b, root);
     const body = b.statements(root.children);
     for (const [name, variable] of b.scope.names) b.publish(name, variable);
     b.finish(body);

@@ -4,13 +4,7 @@ import type { Syntax } from "../syntax.js";
 import { bind, capturedNames, identifier } from "./bindings.js";
 import { lowerDefinition } from "./definitions.js";
 
-const WITHOUT_EFFECT = new Set([
-  "pass_statement",
-  "global_statement",
-  "nonlocal_statement",
-  "future_import_statement",
-  "type_alias_statement",
-]);
+const WITHOUT_EFFECT = new Set(["pass_statement", "global_statement", "nonlocal_statement", "future_import_statement"]);
 const LITERAL_PATTERNS = new Set(["string", "concatenated_string", "integer", "true", "false", "none"]);
 
 export function lowerStatement(b: Lowering, node: Syntax): Statement[] {
@@ -64,19 +58,13 @@ export function lowerStatement(b: Lowering, node: Syntax): Statement[] {
         ),
       ];
     case "delete_statement":
-      return node.children
-        .flatMap((child) => (child.type === "expression_list" ? child.children : [child]))
-        .flatMap((target) => lowerDelete(b, target));
-    case "print_statement":
-      return [
-        b.run(
-          b.opaque(
-            node,
-            "`print`",
-            node.fields("argument").map((argument) => b.lowerExpression(argument)),
-          ),
-        ),
-      ];
+      return node.children.flatMap((target) => lowerDelete(b, target));
+    case "type_alias_statement":
+      return lowerTypeAlias(b, node);
+    case "print_statement": {
+      const printed = node.children.flatMap((child) => (child.type === "chevron" ? child.children : [child]));
+      return printed.map((child) => b.run(b.opaque(child, "`print`", [b.lowerExpression(child)])));
+    }
     case "try_statement":
       return lowerTry(b, node, otherwise);
     case "with_statement":
@@ -103,8 +91,21 @@ function lowerImport(b: Lowering, node: Syntax): Statement[] {
 }
 
 function lowerDelete(b: Lowering, target: Syntax): Statement[] {
-  if (target.type === "subscript") return [b.run(b.opaque(target, "`del`", [b.operand(target, "value")]))];
-  return bind(b, target, b.opaque(target, "a deleted name"), target);
+  if (/^(expression_list|parenthesized_expression|tuple|list)$/.test(target.type))
+    return target.children.flatMap((inner) => lowerDelete(b, inner));
+  if (target.type !== "subscript") return bind(b, target, b.opaque(target, "a deleted name"), target);
+  const place = b.lowerExpression(target);
+  if (place.kind === "index")
+    return [b.run(b.call(target, b.member(target, place.object, "[delete]"), [{ value: place.key }]))];
+  return bind(b, target, b.opaque(target, "a deleted slice"), target);
+}
+
+/** The grammar takes the assignment `type(a).b = c` for the declaration of a type. */
+function lowerTypeAlias(b: Lowering, node: Syntax): Statement[] {
+  if (!/^type\s*\(/.test(node.text)) return [];
+  const [target, value] = node.children.map((side) => b.expression(side.children[0], side));
+  const operands = target && value ? [b.assign(node, target, value)] : [];
+  return [b.run(b.make(node, { kind: "unsupported", what: "an assignment to a member of `type(…)`", operands }))];
 }
 
 function lowerTry(b: Lowering, node: Syntax, otherwise: () => Statement[]): Statement[] {
@@ -122,7 +123,8 @@ function lowerTry(b: Lowering, node: Syntax, otherwise: () => Statement[]): Stat
 /** A context manager may swallow an exception, so what follows can be reached from anywhere in the body. */
 function lowerWith(b: Lowering, node: Syntax): Statement[] {
   const entered = (node.child("with_clause")?.children ?? []).flatMap((item) => {
-    const value = item.field("value");
+    const written = item.field("value");
+    const value = written?.type === "parenthesized_expression" ? written.children[0] : written;
     const alias = value?.field("alias");
     const manager = b.expression(alias ? value?.children[0] : value, item);
     const result = b.call(item, b.make(item, { kind: "global", name: "[enter]" }), [{ value: manager }]);
