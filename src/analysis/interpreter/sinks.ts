@@ -2,19 +2,23 @@
 
 import { judge } from "../contexts/judge.js";
 import type { Span } from "../ir/ir.js";
-import type { SinkRule } from "../library/table.js";
+import { type Condition, NOT_HTML, type SinkRule } from "../library/table.js";
+import { isFixed } from "../values/blur.js";
 import { anyOf, simplify } from "../values/join.js";
-import { product, reasonsOf, taintsOf, textsOf, textValue, withHop } from "../values/text.js";
+import { holesOf, product, reasonsOf, taintsOf, textsOf, textValue, withHop } from "../values/text.js";
 import {
   cellOf,
   constant,
   constantsOf,
+  isNullish,
   isString,
+  knownString,
   mapContents,
   type Option,
   oneOf,
   type Parts,
   type Reason,
+  unknown,
   type Value,
 } from "../values/value.js";
 import { withEntry } from "./heap.js";
@@ -25,6 +29,8 @@ import { setSlot } from "./variables.js";
 
 /** The slot that holds where in the page the output so far has left off. */
 const PAGE_POSITION = -1;
+/** The slot that holds the media type of the response. It may have been set on some paths only, so it proves nothing. */
+const CONTENT_TYPE = -2;
 
 /** The value with what guards have shown, since its texts were built, about the values in them. */
 function refreshed(run: Run, value: Value, at: Span, depth = 0): Value {
@@ -69,7 +75,9 @@ export function reach(
     from: rule.streams && run.state.variables.has(PAGE_POSITION) ? (from ?? ["lost"]) : undefined,
   };
   const isWatched = run.isWatched(at);
-  if (isWatched || !(run.options.watches || run.summarizes))
+  const types = weakness === "xss" ? constantsOf(run.state.variables.get(CONTENT_TYPE)) : undefined;
+  const isInert = types?.every(({ value }) => NOT_HTML.test(String(value))) ?? false;
+  if (isWatched || !(run.options.watches || run.summarizes || isInert))
     run.hits.push({ ...use, name, isWatched, prepares, isImplied });
   if (isWatched && rule.streams)
     run.assumptions.add("What other functions write to the page leaves off in plain text.");
@@ -77,78 +85,176 @@ export function reach(
   setSlot(run, PAGE_POSITION, anyOf(judge(use).ends.map((position) => constant(position))));
 }
 
-function operandsOf(
-  { run, receiver, args, named, hasSpread, at }: Invocation,
-  rule: SinkRule,
-  result: Value | undefined,
-): Value[] {
-  if (hasSpread || rule.operands.includes("all") || (rule.operands.includes("result") && !result)) {
-    const settings = [...named]
-      .filter(([name]) => name !== "args")
-      .reduce(
-        (cell, [name, value]) => withEntry(cell, name === "**" ? value : constant(name), value, at),
-        cellOf("record"),
-      );
-    const given = [...args, ...(named.get("args") ? [named.get("args") as Value] : [])];
-    if (rule.context !== "command-line") return [...args, ...named.values()];
-    return named.size > 0 ? [...given, run.heap.allocate(settings)] : given;
+/** The named members of a record, or whatever may stand for them. */
+function membersOf(run: Run, holder: Value, names: readonly string[]): Value {
+  const members = holder.options.flatMap((option): Value[] => {
+    const cell = run.heap.cell(option);
+    if (!cell) return [option.kind === "unknown" && option.type === "any" ? oneOf([option]) : constant(undefined)];
+    const slots = [...cell.slots.values()].filter(({ key }) => names.includes(String(key.value).toLowerCase()));
+    const missing = slots.some(({ isCertain }) => isCertain) ? [] : [constant(undefined)];
+    return [run.heap.readFrom(cell, [...slots.map(({ value }) => value), cell.rest, ...missing])];
+  });
+  return anyOf(members);
+}
+
+function mayBePath({ options }: Value): boolean {
+  return options.some(
+    (option) => option.kind === "text" || (option.kind === "unknown" && !/Stream$|^Page$/.test(option.library ?? "")),
+  );
+}
+
+/** The command that a process builder holds. */
+function heldCommands(run: Run, builder: Value): Value[] {
+  return builder.options.flatMap((option) => {
+    const cell = run.heap.cell(option);
+    return [
+      cell?.slots.get("string:command")?.value ?? oneOf([option]),
+      ...(cell?.escaped ? [oneOf([cell.escaped])] : []),
+    ];
+  });
+}
+
+function selectOperand({ run, name, receiver, args, named, at }: Invocation, operand: string): readonly Value[] {
+  switch (operand) {
+    case "receiver":
+      return [receiver];
+    case "unseen":
+      return [unknown(`what ${name} takes from elsewhere than its arguments`, at)];
+    case "prepared":
+      return args.length === 0 ? [receiver] : [];
+    case "strings":
+      return args.slice(1).filter(({ options }) => options.some(isString));
+    case "paths":
+      return args.slice(0, 2).filter(mayBePath);
+    case "held":
+      return heldCommands(run, receiver);
+    case "view":
+      return args.slice(0, 1).flatMap((view) => redirectsOf(run, view, at));
   }
-  const isPath = ({ options }: Value): boolean =>
-    options.some((option) => option.kind === "text" || option.kind === "unknown");
-  return rule.operands
-    .flatMap((operand): readonly (Value | undefined)[] => {
-      if (operand === "receiver") return [receiver];
-      if (operand === "result") return [result];
-      if (operand === "prepared") return args.length === 0 ? [receiver] : [];
-      if (operand === "strings") return args.slice(1).filter(({ options }) => options.some(isString));
-      if (operand === "paths") return args.slice(0, 2).filter(isPath);
-      if (operand === "held")
-        return receiver.options
-          .map((option) => run.heap.cell(option)?.slots.get("string:command")?.value ?? oneOf([option]))
-          .concat(
-            receiver.options.flatMap((option) => {
-              const escaped = run.heap.cell(option)?.escaped;
-              return escaped ? [oneOf([escaped])] : [];
-            }),
-          );
-      return [/^\d+$/.test(operand) ? args[Number(operand)] : named.get(operand)];
-    })
-    .filter((value) => value !== undefined);
+  const [place = "", members] = operand.split(".");
+  if (place.endsWith("+")) return args.slice(Number.parseInt(place, 10));
+  const given = /^\d+$/.test(place) ? args[Number(place)] : named.get(place);
+  const value = given && members ? membersOf(run, given, members.toLowerCase().split("|")) : given;
+  return value && !(members && value.options.every(isNullish)) ? [value] : [];
+}
+
+/** The arguments, or the parts of them, that a row of the tables names. */
+export function selectOperands(invocation: Invocation, operands: readonly string[]): Value[] {
+  return operands.flatMap((operand) => selectOperand(invocation, operand));
+}
+
+function operandsOf(invocation: Invocation, rule: SinkRule, result: Value | undefined): Value[] {
+  const { run, args, named, hasSpread, at } = invocation;
+  const isResult = rule.operands.includes("result");
+  if (isResult && result) return [result];
+  if (!hasSpread && !isResult && !rule.operands.includes("all")) return selectOperands(invocation, rule.operands);
+  if (rule.context !== "command-line") {
+    const besides = rule.operands.filter((operand) => operand === "receiver" || operand === "unseen");
+    return [...selectOperands(invocation, besides), ...args, ...named.values()];
+  }
+  const settings = [...named]
+    .filter(([name]) => name !== "args")
+    .reduce(
+      (cell, [name, value]) => withEntry(cell, name === "**" ? value : constant(name), value, at),
+      cellOf("record"),
+    );
+  return [...args, ...selectOperand(invocation, "args"), ...(named.size > 0 ? [run.heap.allocate(settings)] : [])];
+}
+
+/** Each way in which the value can be spelled, as `Condition` describes it. */
+function spellingsOf(run: Run, value: Value, depth = 0): string[] {
+  return value.options.map((option) => {
+    if (option.kind === "constant") return String(option.value);
+    if (option.kind === "text") return option.parts.map((part) => (typeof part === "string" ? part : "…")).join("");
+    if (option.kind === "unknown")
+      return isString(option) ? "…" : option.library && !option.isGuess ? `<${option.library}>` : "?";
+    const cell = run.heap.cell(option);
+    if (cell?.shape !== "record" || depth > 1) return "?";
+    const members = [...cell.slots.values()].map(
+      ({ key, value }) => `${key.value}:${spellingsOf(run, value, depth + 1)},`,
+    );
+    return `{${members.join("")}}`;
+  });
+}
+
+function outcomesOf(invocation: Invocation, { operands, matches }: Condition): boolean[] {
+  const spellings = selectOperands(invocation, operands).flatMap((value) => spellingsOf(invocation.run, value));
+  return spellings.map((spelling) => matches.test(spelling));
+}
+
+/** Notes the media type that a call gives the response, if it gives one. */
+export function declareContentType(invocation: Invocation): void {
+  const { run, name, args } = invocation;
+  const isNamed = /^content-type$/i.test(knownString(args[0]) ?? "");
+  const places = /type$/i.test(name) ? ["0"] : isNamed ? ["1"] : ["0.content-type", "1.content-type"];
+  const [type] = selectOperands(invocation, places);
+  if (type) setSlot(run, CONTENT_TYPE, type);
+}
+
+/** Whether a call that only has the name of a sink is more likely something else. */
+function isFarFetched(
+  { run, behaviour, isAmbiguous, at }: Invocation,
+  rule: SinkRule,
+  operands: readonly Value[],
+): boolean {
+  if (behaviour.isDeclared) return false;
+  // A string that is searched is not a collection that is queried.
+  if (rule.context === "query" && operands.every(({ options }) => options.every(isString))) return true;
+  // A name such as `find` or `execute` says little, unless the operand looks like a query.
+  const looksBuilt = operands.some(({ options }) => options.some(({ kind }) => kind === "text" || kind === "object"));
+  const isFromRequest = operands.flatMap(taintsOf).some(({ origin }) => origin.kind === "source");
+  return !looksBuilt && !run.isWatched(at) && (isAmbiguous === true || (rule.context === "query" && !isFromRequest));
+}
+
+function madeHarmless({ weakness }: SinkRule, why: string, at: Span): Value {
+  const checks = [{ type: "sanitizer", at, why, weaknesses: [weakness] } as const];
+  return unknown("harmless here", at, { marks: [`safe:${weakness}`], checks });
+}
+
+/** Records the call as this sink, if it is one. False if the rule does not tell what the call does. */
+function reachSink(invocation: Invocation, rule: SinkRule, result: Value | undefined): boolean {
+  const { run, name, hasSpread, at } = invocation;
+  const { when, unless, safeBecause } = rule;
+  const isWatched = run.isWatched(at);
+  if (when && !(hasSpread ? isWatched : outcomesOf(invocation, when).includes(true))) return false;
+  const exemptions = unless && !hasSpread ? outcomesOf(invocation, unless) : [];
+  const isExempt = unless ? exemptions.length > 0 && !exemptions.includes(false) : safeBecause !== undefined;
+  if (isExempt) {
+    if (isWatched && safeBecause) reach(run, name, rule, [madeHarmless(rule, safeBecause, at)], at);
+    return safeBecause !== undefined;
+  }
+  const operands = operandsOf(invocation, rule, result).filter(({ options }) =>
+    options.some(({ kind }) => kind !== "function"),
+  );
+  if (operands.length > 0 && (isWatched || !rule.isQuiet) && !isFarFetched(invocation, rule, operands))
+    reach(run, name, rule, operands, at);
+  return true;
 }
 
 /** Records each sink that a library call is. `result` is what its model made of the arguments. */
 export function reachSinks(invocation: Invocation, result: Value | undefined): void {
   const { run, name, behaviour, args, named, at } = invocation;
-  const mentioned = [...args, ...named.values()].flatMap(({ options }) =>
-    options.flatMap((option) =>
-      option.kind === "unknown"
-        ? [option.library ?? ""]
-        : [...(run.heap.cell(option)?.slots.values() ?? [])].map(({ key }) => String(key.value)),
-    ),
-  );
-  for (const rule of behaviour.sinks ?? []) {
-    const isExempt = mentioned.some((word) => rule.unless?.test(word));
-    if (isExempt && run.isWatched(at))
-      run.doubt("unknown-call", `${name} is used with options whose effect is not modelled`, at);
-    const operands = operandsOf(invocation, rule, result).filter(({ options }) =>
-      options.some(({ kind }) => kind !== "function"),
-    );
-    // A string that is searched is not a collection that is queried.
-    const isOther =
-      rule.context === "query" && !behaviour.isDeclared && operands.every(({ options }) => options.every(isString));
-    // A name such as `find` or `execute` says little, unless the operand looks like a query.
-    const looksBuilt = operands.some(({ options }) => options.some(({ kind }) => kind === "text" || kind === "object"));
-    const isFromRequest = operands.flatMap(taintsOf).some(({ origin }) => origin.kind === "source");
-    const isFarFetched =
-      !looksBuilt &&
-      !run.isWatched(at) &&
-      !behaviour.isDeclared &&
-      (invocation.isAmbiguous || (rule.context === "query" && !isFromRequest));
-    if (!isExempt && !isOther && !isFarFetched && operands.length > 0) reach(run, name, rule, operands, at);
-  }
+  const understood = (behaviour.sinks ?? []).filter((rule) => reachSink(invocation, rule, result) && !rule.isQuiet);
+  if (understood.length > 0 || result || !run.isWatched(at) || behaviour.sinks?.every(({ isQuiet }) => isQuiet)) return;
+  if (!holesOf(run.heap.snapshot(anyOf([...args, ...named.values()]), at)).every(isFixed))
+    run.doubt("unknown-call", `${name.replace("*.", "")} is given outside data in a way that is not modelled`, at);
 }
 
 const REDIRECT = "redirect:";
+
+/** Where the name of a view redirects to, if it can. */
+function redirectsOf(run: Run, view: Value, at: Span): Value[] {
+  const texts = textsOf(run.heap.snapshot(view, at), at);
+  const targets = texts.flatMap(([first, ...rest]) =>
+    typeof first === "string" && first.startsWith(REDIRECT) ? [[first.slice(REDIRECT.length), ...rest]] : [],
+  );
+  // A name that does not begin with enough known text may be a redirect too.
+  const others = texts.filter(
+    ([first]) => typeof first !== "string" || (first !== REDIRECT && REDIRECT.startsWith(first)),
+  );
+  const holes = holesOf(textValue(others));
+  return targets.length > 0 ? [anyOf([textValue(targets, view.reasons), oneOf(holes)])] : [];
+}
 
 /** The value that a function returns. A route's result is a page or a redirect. */
 export function returned(run: Run, given: Value, at: Span): Value {
@@ -159,18 +265,9 @@ export function returned(run: Run, given: Value, at: Span): Value {
   if (returns === "body" && (fn.returnType === undefined || fn.returnType === "String")) {
     reach(run, "the response", { weakness: "xss", context: "body", operands: [] }, [value], at, true);
   } else if (returns === "view") {
-    const targets = textsOf(run.heap.snapshot(value, at), at).flatMap(([first, ...rest]) =>
-      typeof first === "string" && first.startsWith(REDIRECT) ? [[first.slice(REDIRECT.length), ...rest]] : [],
-    );
-    const others = value.options.filter((option) => option.kind === "unknown");
+    const targets = redirectsOf(run, value, at);
     if (targets.length > 0)
-      reach(
-        run,
-        "a redirecting view",
-        { weakness: "redirect", context: "redirect", operands: [] },
-        [anyOf([textValue(targets, value.reasons), oneOf(others)])],
-        at,
-      );
+      reach(run, "a redirecting view", { weakness: "redirect", context: "redirect", operands: [] }, targets, at);
   }
   const reason: Reason = {
     type: "closed_set",

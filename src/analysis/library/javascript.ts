@@ -1,6 +1,6 @@
 import { ALPHANUMERIC } from "../values/characters.js";
 import { CLEANS_MARKUP, ESCAPES_HTML, encodesUrl, marking, TAKES_FILE_NAME } from "./sanitizers.js";
-import { modelled, type Row, sink, type Table } from "./table.js";
+import { modelled, type Row, sink, spelled, type Table } from "./table.js";
 
 const FS = "{fs,fs.promises,fs-extra,graceful-fs}";
 const PATH = "{path,path.posix}";
@@ -64,7 +64,7 @@ const SINKS: Row[] = [
     sink("path", "folder"),
   ],
   [`${FS}.{rename,copyFile,cp,copy,move,symlink,link}{,Sync}`, sink("path", "folder", "0 1")],
-  ["Response.{sendFile,sendfile,download}", sink("path", "file", "0", { unless: /^root$/ })],
+  ["Response.{sendFile,sendfile,download}", sink("path", "file", "0", { unless: spelled("1.root", /./) })],
   [
     "fetch node-fetch undici.{fetch,request} {http,https}.{get,request} {axios,axios.create,got,needle,request,superagent,ky}{,.get,.post,.put,.patch,.delete,.head,.request}",
     sink("ssrf", "request"),

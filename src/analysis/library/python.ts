@@ -8,7 +8,7 @@ import {
   marking,
   TAKES_FILE_NAME,
 } from "./sanitizers.js";
-import { modelled, type Row, sink, type Table } from "./table.js";
+import { modelled, type Row, sink, spelled, type Table } from "./table.js";
 
 const OS_PATH = "{os.path,posixpath}";
 const HTTP_CLIENT =
@@ -101,7 +101,10 @@ const SINKS: Row[] = [
     "{pickle,cPickle,_pickle,dill,marshal,joblib}.{load,loads,Unpickler} jsonpickle.decode shelve.open yaml.{unsafe_load,full_load} pandas.read_pickle",
     sink("deserialization", "literal"),
   ],
-  ["yaml.{load,load_all}", sink("deserialization", "literal", "0 stream", { unless: /(Safe|Base)Loader$/ })],
+  [
+    "yaml.{load,load_all}",
+    sink("deserialization", "literal", "0 stream", { unless: spelled("1 Loader", /(Safe|Base)Loader>$/) }),
+  ],
   [
     "flask.{jsonify,render_template,render_template_string,redirect,send_file,send_from_directory,make_response,Response} werkzeug.utils.redirect",
     { marks: ["not-html"] },

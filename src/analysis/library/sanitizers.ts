@@ -8,7 +8,11 @@ export function marking(weakness: WeaknessClass, mark: Mark, more: Partial<Sanit
   return { sanitizer: { weaknesses: [weakness], marks: [mark], maxArguments: 1, ...more } };
 }
 
-export function removing(weaknesses: WeaknessClass[], characters: string, more: Partial<Sanitizer> = {}): Behaviour {
+export function removing(
+  weaknesses: WeaknessClass[],
+  characters: string,
+  more: Partial<Sanitizer> = {},
+): { sanitizer: Sanitizer } {
   return { sanitizer: { weaknesses, leaves: allBut(charactersOf(characters)), maxArguments: 1, ...more } };
 }
 

@@ -5,21 +5,40 @@
 // `string.`, `list.`, `set.`, `map.`, `record.`, `builder.` and `pattern.` name methods of built-in values.
 import type { Context } from "../contexts/judge.js";
 import type { ModelName } from "../interpreter/models/index.js";
+import type { Primitive } from "../ir/ir.js";
 import type { Characters } from "../values/characters.js";
 import type { Mark } from "../values/value.js";
 import type { WeaknessClass } from "../weakness.js";
 
+/**
+ * A test of how operands are spelled. Text stands as it is, with `…` for each part that is not known. A value of a
+ * library is `<its name>`, a record is `{key:value,}`, and anything else is `?`.
+ */
+export interface Condition {
+  readonly operands: readonly string[];
+  readonly matches: RegExp;
+}
+
 export interface SinkRule {
   readonly weakness: WeaknessClass;
   readonly context: Context;
-  /** Positions and names of arguments, or `all`, `receiver` or `result`. */
+  /**
+   * Positions and names of arguments. `1+` is a position and all after it, and `1.a|b` are members of a record.
+   * `all`, `receiver`, `result` and a few more words are explained in interpreter/sinks.ts.
+   */
   readonly operands: readonly string[];
   /** It writes the next piece of a document. */
   readonly streams?: boolean;
   /** It only makes an object, which may still be checked before it is used. */
   readonly prepares?: boolean;
-  /** It is no sink when an argument names one of these. */
-  readonly unless?: RegExp;
+  /** It stands in the way of a proof, but is too seldom exploitable to trace. */
+  readonly isQuiet?: boolean;
+  /** It is a sink only if an operand may be spelled so. */
+  readonly when?: Condition;
+  /** It is not this sink if the operands are always spelled so. */
+  readonly unless?: Condition;
+  /** Why any operand is harmless: always, or, with `unless`, if that holds. A whole sentence. */
+  readonly safeBecause?: string;
 }
 
 export interface Sanitizer {
@@ -31,11 +50,15 @@ export interface Sanitizer {
   readonly operand?: number;
   /** More arguments than this change what it does. */
   readonly maxArguments?: number;
+  /** Named arguments that do not count, as long as they have one of these values. */
+  readonly options?: Readonly<Record<string, readonly Primitive[]>>;
 }
 
 export interface Behaviour {
   /** Reading or calling it gives outside data, of this type. */
   readonly source?: "string" | "any";
+  /** It is a source only on an instance of a class whose base has such a name. */
+  readonly base?: RegExp;
   readonly sinks?: readonly SinkRule[];
   /** Assigning to it is a sink. */
   readonly assigned?: SinkRule;
@@ -87,6 +110,16 @@ export function sink(
 ): Behaviour {
   return { sinks: [{ weakness, context, operands: operands.split(" "), ...more }] };
 }
+
+export function spelled(operands: string, matches: RegExp): Condition {
+  return { operands: operands.split(" "), matches };
+}
+
+/** Spells a string, as opposed to an object or a value of unknown type. */
+export const TEXT = /^(?!\?$|<[\w.$]+>$|\{.*,\}$|\{\}$)/s;
+
+/** Media types that no browser runs. */
+export const NOT_HTML = /^(json|text|application\/(json|octet-stream|pdf)|text\/(plain|csv))(;|$)/i;
 
 /** One row for each model. */
 export function modelled(names: Partial<Record<ModelName, string>>): Row[] {

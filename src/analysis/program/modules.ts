@@ -1,5 +1,7 @@
 // Which file an import reaches, and which class a type name means.
+import { isBuiltin } from "node:module";
 import { posix } from "node:path";
+import { expandAlias, type PathAlias } from "../frontends/javascript/aliases.js";
 import type { Class, Fn, Module, Span } from "../ir/ir.js";
 import { MultiMap } from "./names.js";
 
@@ -23,12 +25,15 @@ export class Modules {
   readonly #types = new Map<Fn, Map<string, Class | string | null>>();
   readonly #vendored = new Set<string>();
   readonly #isLibraryType: (name: string) => boolean;
+  readonly #aliases: readonly PathAlias[];
 
   constructor(
     modules: readonly Module[],
     files: readonly { path: string; link?: string | undefined }[],
     isLibraryType: (name: string) => boolean,
+    aliases: readonly PathAlias[] = [],
   ) {
+    this.#aliases = aliases;
     this.#paths = new Set(files.map(({ path }) => path));
     this.#links = new Map(files.flatMap(({ path, link }) => (link ? [[path, link]] : [])));
     this.#isLibraryType = isLibraryType;
@@ -80,7 +85,10 @@ export class Modules {
       return only(
         find(specifier.startsWith("/") ? specifier.slice(1) : posix.join(posix.dirname(from.path), specifier)),
       );
-    // `@/` and `~/` are the usual aliases of a project's source root.
+    const mapped = isBuiltin(specifier) ? [] : expandAlias(this.#aliases, from.path, specifier).map(find);
+    const declared = mapped.find((found) => found.length > 0);
+    if (declared) return only(declared);
+    // `@/` and `~/` are the usual aliases of a project's source root, which a bundler may declare too.
     const aliased = /^[@~]\/(.*)/.exec(specifier)?.[1];
     if (aliased !== undefined) {
       for (let folder = posix.dirname(from.path); ; folder = posix.dirname(folder)) {
