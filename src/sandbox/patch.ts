@@ -6,6 +6,7 @@ import { SandboxError } from "./errors.js";
 import type { Changes, TreeView } from "./view.js";
 
 const NO_FILE = "/dev/null";
+const NO_TIME = /^(?:1970-01-01|1969-12-31) /;
 const REGULAR_MODES = [undefined, "100644", "100755"];
 const REMAKE = "Make the patch with `git diff --relative` in the pinned tree.";
 
@@ -17,7 +18,8 @@ export async function applyPatch(text: string, view: TreeView): Promise<Changes>
   const changes = new Map<string, Uint8Array | undefined>();
   const current = async (path: string): Promise<Uint8Array | undefined> =>
     changes.has(path) ? changes.get(path) : view.read(path);
-  for (const { from, to, file } of parse(text)) {
+  for (const file of parse(text)) {
+    const { from, to } = await pathsOf(file, async (path) => (await current(path)) !== undefined);
     const blocked = [from, to].find((path) => path !== undefined && !view.canHold(path));
     if (blocked) throw doesNotApply(`${blocked} is a folder, a link or an installed dependency, or lies in one.`);
     const original = from === undefined ? new Uint8Array() : await current(from);
@@ -34,7 +36,7 @@ export async function applyPatch(text: string, view: TreeView): Promise<Changes>
   return changes;
 }
 
-function parse(text: string): { from: string | undefined; to: string | undefined; file: StructuredPatch }[] {
+function parse(text: string): StructuredPatch[] {
   if (/^GIT binary patch/m.test(text)) throw malformed("it changes a binary file");
   let files: StructuredPatch[];
   try {
@@ -44,31 +46,49 @@ function parse(text: string): { from: string | undefined; to: string | undefined
   }
   files = files.filter((file) => file.oldFileName !== undefined || file.hunks.length > 0);
   if (files.length === 0) throw malformed("it changes no file");
-  return files.map((file) => {
-    const { oldFileName, newFileName } = file;
+  for (const { oldFileName, newFileName, isBinary, newMode } of files) {
     if (oldFileName === undefined || newFileName === undefined) throw malformed("a hunk has no --- and +++ lines");
-    if (file.isBinary) throw malformed("it changes a binary file");
-    const names = [oldFileName, newFileName].filter((name) => name !== NO_FILE);
-    if (names.length === 0) throw malformed("a hunk names no file");
-    if (!REGULAR_MODES.includes(file.newMode)) throw leavesTree(`${newFileName} would be a link or a submodule`);
-    // `git diff` and `diff -ru old new` put one folder in front of each name.
-    const firstFolders = new Set(names.map((name) => /^([^/]+)\//.exec(name)?.[1]));
-    const hasPrefix =
-      !firstFolders.has(undefined) && (firstFolders.size === 2 || firstFolders.has("a") || firstFolders.has("b"));
-    const from = oldFileName === NO_FILE || file.isCreate ? undefined : pathOf(oldFileName, hasPrefix);
-    const to = newFileName === NO_FILE || file.isDelete ? undefined : pathOf(newFileName, hasPrefix);
-    // `diff -u app.js.orig app.js` names one file twice; only git renames.
-    const isEdit = from !== undefined && to !== undefined && !file.isRename && !file.isCopy;
-    return { from: isEdit ? to : from, to, file };
-  });
+    if (isBinary) throw malformed("it changes a binary file");
+    if (oldFileName === NO_FILE && newFileName === NO_FILE) throw malformed("a hunk names no file");
+    if (!REGULAR_MODES.includes(newMode)) throw leavesTree(`${newFileName} would be a link or a submodule`);
+    for (const name of [oldFileName, newFileName]) if (name !== NO_FILE) checkName(name);
+  }
+  return files;
 }
 
-function pathOf(name: string, hasPrefix: boolean): string {
-  const path = hasPrefix ? name.slice(name.indexOf("/") + 1) : name;
+function checkName(name: string): void {
   const leaves = (part: string): boolean => part === ".." || part.toLowerCase() === ".git";
-  if (/^([/\\]|[a-z]:)/i.test(path) || name.split(/[/\\]/).some(leaves)) throw leavesTree(`it names ${name}`);
-  if (path.includes("\0") || path.endsWith("/") || path === "") throw malformed(`"${name}" is not a file's name`);
-  return posix.normalize(path);
+  if (/^(?:[ab]\/)?(?:[/\\]|[a-z]:)/i.test(name) || name.split(/[/\\]/).some(leaves))
+    throw leavesTree(`it names ${name}`);
+  if (name.includes("\0") || /(?:^|\/)\.?$/.test(name)) throw malformed(`"${name}" is not a file's name`);
+}
+
+/** The file that is read and the one that is written. Only git renames: other tools name two copies of one file. */
+async function pathsOf(
+  file: StructuredPatch,
+  exists: (path: string) => Promise<boolean>,
+): Promise<{ from?: string | undefined; to?: string | undefined }> {
+  const names = [file.newFileName, file.oldFileName].flatMap((name) =>
+    name && name !== NO_FILE ? posix.normalize(name) : [],
+  );
+  const [to = "", from = to] = names.map((name) => name.replace(file.isGit ? /^[abciow]\// : /^[ab]\//, ""));
+  if (file.isRename || file.isCopy) return { from, to };
+
+  // `diff -ru old new` puts a folder in front of each name, and with -N dates a missing file to 1970.
+  const shared = sharedTail(from, to) || to;
+  const isAdded = file.hunks.every(({ oldLines }) => oldLines === 0) && NO_TIME.test(file.oldHeader ?? "");
+  if (file.oldFileName === NO_FILE || file.isCreate || isAdded) return { to: shared };
+  let path = shared;
+  for (const candidate of [to, from, shared, ...names].reverse()) if (await exists(candidate)) path = candidate;
+  const isRemoved = file.hunks.every(({ newLines }) => newLines === 0) && NO_TIME.test(file.newHeader ?? "");
+  return { from: path, to: file.newFileName === NO_FILE || file.isDelete || isRemoved ? undefined : path };
+}
+
+/** `src/app.js` for `old/src/app.js` and `new/src/app.js`. */
+function sharedTail(a: string, b: string): string {
+  const parts = a.split("/");
+  const tails = parts.map((_, index) => parts.slice(index).join("/"));
+  return tails.find((tail) => `/${b}`.endsWith(`/${tail}`)) ?? "";
 }
 
 function patchFile(original: Uint8Array, hunks: readonly StructuredPatchHunk[], path: string): Uint8Array {

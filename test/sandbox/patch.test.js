@@ -33,6 +33,8 @@ test.each([
   ["no prefix", edit("src/app.js", "src/app.js")],
   ["two folders", edit("old/src/app.js\t2026-01-01", "new/src/app.js\t2026-01-01")],
   ["a backup file", edit("src/app.js.orig", "src/app.js")],
+  ["two deep folders", edit("./x/old/src/app.js", "./y/new/src/app.js")],
+  ["an edited copy", edit("src/app.js", "fixed/app.fixed.js")],
   ["CRLF", edit("a/src/app.js", "b/src/app.js").replaceAll("\n", "\r\n")],
   ["a mail", `Subject: fix\n\n---\n src/app.js | 2\n\n${edit("a/src/app.js", "b/src/app.js")}-- \n2.39\n\n`],
 ])("a patch saved as %s applies", async (_, patch) => {
@@ -48,6 +50,20 @@ test("files are created, renamed and deleted", async () => {
     old: undefined,
     "src/app.js": undefined,
     "lib/app.js": TREE["src/app.js"],
+  });
+});
+
+test("diff -N creates and deletes files, and git's other prefixes are no folders", async () => {
+  const never = "\t1970-01-01 00:00:00.000000000 +0000";
+  const patch = [
+    edit(`old/lib/x.js${never}`, "new/lib/x.js", "@@ -0,0 +1 @@\n+new\n"),
+    edit("old/gone", `new/gone${never}`, "@@ -1 +0,0 @@\n-old\n"),
+    `diff --git c/y.js i/y.js\nnew file mode 100644\n${create("i/y.js")}`,
+  ].join("");
+  expect(await applied(patch, { gone: "old\n" })).toStrictEqual({
+    "lib/x.js": "new\n",
+    gone: undefined,
+    "y.js": "new\n",
   });
 });
 
