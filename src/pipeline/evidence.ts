@@ -6,7 +6,6 @@ import type { InputOf, ResultOf } from "../gate/actor.js";
 import type { Answer } from "../gate/answer.js";
 import { storedFinding } from "../gate/detail.js";
 import type { Gate } from "../gate/gate.js";
-import { languageOf } from "../sandbox/script.js";
 import type { StageOptions } from "./stage.js";
 
 /** `answer` is the gate's last: to the claim, or to the run if that was denied. Then nothing else is set. */
@@ -31,15 +30,15 @@ export async function reproduce(
   const ran = await forge.runReproducer(request);
   if (!ran.result) return { finding, run: null, answer: ran };
   const { run, outcome } = ran.result;
-  const status = (await canOnlyBeCited(gate, finding)) ? "reproduced_by_citation" : outcome;
+  const status = (await canOnlyBeCited(gate, finding, run)) ? "reproduced_by_citation" : outcome;
   return { finding, status, ...ran.result, answer: await forge.markPocStatus({ finding, status, run }) };
 }
 
 /** Code in a language that cannot be traced has its taint chain to speak for it. */
-async function canOnlyBeCited(gate: Gate, id: string): Promise<boolean> {
+async function canOnlyBeCited(gate: Gate, id: string, run: string): Promise<boolean> {
   const { state, time } = await gate.moment();
-  const finding = storedFinding(state, id);
-  return !languageOf(finding.location?.path ?? "") && standingOf(state, finding, time).taintChains.length > 0;
+  const isUntraceable = state.runs.get(run)?.obstacle?.code === "unsupported-language";
+  return isUntraceable && standingOf(state, storedFinding(state, id), time).taintChains.length > 0;
 }
 
 /** As the patcher, runs a fix proof and asks for the finding to be marked fixed. */

@@ -10,6 +10,7 @@ script = request.get("script")
 roots = tuple(request["roots"])
 real_paths = {}
 loaded = set()
+source_lines = []
 is_being_ended = False
 first_pid = os.getpid()
 # The script may replace these with mocks.
@@ -43,25 +44,37 @@ def code_within(code):
 
 
 def is_target_line(line):
-    return line is not None and target["start"] <= line <= target["end"]
+    return line is not None and target["start_line"] <= line <= target["end_line"]
 
 
 def is_function(code):
     return bool(code.co_flags & 1)  # CO_OPTIMIZED
 
 
+def opening_of(code):
+    """The lines from a function's first decorator to its "def". They run when it is entered."""
+    if not is_function(code):
+        return []
+    last = code.co_firstlineno
+    if source_lines[last - 1].lstrip().startswith(b"@"):
+        while last < len(source_lines) and not source_lines[last - 1].lstrip().startswith((b"def ", b"async ")):
+            last += 1
+    return list(range(code.co_firstlineno, last + 1))
+
+
 def lines_of(code):
-    opening = [code.co_firstlineno] if is_function(code) else []
-    return opening + [line for _, line in dis.findlinestarts(code)]
+    return opening_of(code) + [line for _, line in dis.findlinestarts(code)]
 
 
 def code_to_watch():
     """Compiled here from the pinned file, because any code can be compiled under the target's name."""
     try:
         with read_file(target["file"], "rb") as file:
-            module = compile(file.read(), target["file"], "exec", dont_inherit=True)
+            source = file.read()
+        module = compile(source, target["file"], "exec", dont_inherit=True)
     except (OSError, SyntaxError, ValueError):
         return []
+    source_lines.extend(source.splitlines())
     on_lines = [code for code in code_within(module) if any(map(is_target_line, lines_of(code)))]
     if not on_lines:
         record("no-code")
@@ -92,15 +105,21 @@ def kind_of(error, traceback):
 def on_call(frame, event, argument):
     path = file_of(frame.f_code)
     if watched and path == target["file"] and frame.f_code in watched:
-        # The line that opens a function has no event of its own: it runs when the function is entered.
-        return on_target_line(frame, "line", None) if is_function(frame.f_code) else on_target_line
+        reach(*opening_of(frame.f_code))
+        return on_target_line
     return on_script_line if path == script else None
 
 
+def reach(*lines):
+    for line in lines:
+        if watched and is_target_line(line):
+            record("line", line)
+            watched.clear()
+
+
 def on_target_line(frame, event, argument):
-    if watched and event == "line" and is_target_line(frame.f_lineno):
-        record("line", frame.f_lineno)
-        watched.clear()
+    if event == "line":
+        reach(frame.f_lineno)
     return on_target_line
 
 

@@ -7,9 +7,11 @@ import { SYSTEM_PATH } from "./bubblewrap.js";
 import { SandboxError } from "./errors.js";
 import { findInterpreter, type Interpreter, type Language } from "./interpreters.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
+import { needsTestRunner } from "./python-tests.js";
 import { runSandboxed, type Stop } from "./run.js";
 import { languageOf, placeOf, type Script } from "./script.js";
-import { type Lines, readTrace, type Trace, tracing } from "./trace.js";
+import { readTrace, TEST_RUNNER, type Trace, tracing, type Watch } from "./trace.js";
+import { isTypeScript, typeScriptOptions } from "./typescript.js";
 import { TREE, type TreeView } from "./view.js";
 
 /** One run, as it is kept: what went in, what came out, and the hashes of what ran. */
@@ -32,8 +34,7 @@ export interface Capture {
 export interface RunOptions {
   readonly args?: readonly string[] | undefined;
   readonly stdin?: string | undefined;
-  /** The lines whose execution is to be seen. */
-  readonly watch?: Lines;
+  readonly watch?: Watch;
   /** Also tell how the script failed, even if a test runner caught the error. */
   readonly isTest?: boolean;
   readonly limits?: Partial<Limits>;
@@ -64,7 +65,8 @@ export class Runner {
 
   async script(script: Script, options: RunOptions = {}): Promise<Capture> {
     const path = await placeOf(script, this.view);
-    const command = [languageOf(script.name) === "python" ? "python3" : "node", join(TREE, path)];
+    const python = ["python3", ...(options.isTest && needsTestRunner(script.text) ? [TEST_RUNNER] : [])];
+    const command = [...(languageOf(script.name) === "python" ? python : ["node"]), join(TREE, path)];
     return this.view.changed(new Map([[path, Buffer.from(script.text)]]), () => this.#run(command, options, path));
   }
 
@@ -79,7 +81,9 @@ export class Runner {
     const interpreters = interpreter ? [interpreter] : await installedInterpreters();
     const environments = this.view.mounts.filter(({ source }) => existsSync(join(source, "pyvenv.cfg")));
     const pythonPath = [TREE, `${TREE}/src`, ...environments.flatMap(sitePackages)];
-    const traced = tracing({ watch: options.watch, script, isTest: options.isTest, pythonPath });
+    const usesTypeScript = [script ?? "", options.watch?.path ?? ""].some(isTypeScript);
+    const nodeOptions = (usesTypeScript && typeScriptOptions(this.view)) || [];
+    const traced = tracing({ watch: options.watch, script, isTest: options.isTest, pythonPath, nodeOptions });
     const folders = [...interpreters.map(({ executable }) => dirname(executable)), `${TREE}/node_modules/.bin`];
     const limits = { ...DEFAULT_LIMITS, ...this.#options.limits, ...options.limits };
     const rest = [...args, ...(options.args ?? [])];

@@ -1,5 +1,7 @@
 import { basename, dirname, extname, join } from "node:path";
+import { compileFunction } from "node:vm";
 import type { Language } from "./interpreters.js";
+import { TYPESCRIPT_EXTENSIONS } from "./typescript.js";
 import type { TreeView } from "./view.js";
 
 /** A reproducer, test or driver. */
@@ -10,17 +12,17 @@ export interface Script {
 }
 
 const LANGUAGES = new Map<string, Language>([
-  [".js", "node"],
-  [".cjs", "node"],
-  [".mjs", "node"],
+  ...[".js", ".cjs", ".mjs", ...TYPESCRIPT_EXTENSIONS].map((extension) => [extension, "node"] as const),
   [".py", "python"],
 ]);
 
+const INTERPRETER_LINE = /^#!.*\b(node|python)[\d.]*\b/;
 const MODULE_SYNTAX = /^\s*(?:import\s*[\w{*"']|export\s)/m;
 
-/** The language in which a file can be run and traced, if any. */
-export function languageOf(path: string): Language | undefined {
-  return LANGUAGES.get(extname(path));
+/** The language in which a file can be run and traced, if any. A program without an extension says so in its `text`. */
+export function languageOf(path: string, text = ""): Language | undefined {
+  const extension = extname(path);
+  return extension ? LANGUAGES.get(extension) : (INTERPRETER_LINE.exec(text)?.[1] as Language | undefined);
 }
 
 /** The script's path in a view. It never replaces a pinned file, or it could bring its own finding's line. */
@@ -38,6 +40,16 @@ export async function placeOf(script: Script, view: TreeView): Promise<string> {
 /** A `.js` script keeps its own kind of module, whatever the tree's package.json says. */
 function withModuleKind({ name, text }: Script): string {
   if (extname(name) !== ".js") return name;
-  if (MODULE_SYNTAX.test(text)) return name.replace(/js$/, "mjs");
+  if (!isCommonJs(text) && (MODULE_SYNTAX.test(text) || /\bawait\b/.test(text))) return name.replace(/js$/, "mjs");
   return /\brequire\(/.test(text) ? name.replace(/js$/, "cjs") : name;
+}
+
+/** It is compiled, and never run. */
+function isCommonJs(text: string): boolean {
+  try {
+    compileFunction(text);
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -38,6 +38,9 @@ const PYTHON_TREE = {
     '    if text == "bad": raise ValueError("refused")',
     "def shout(text): return text * 2",
     "def strict(text): assert text",
+    "@staticmethod",
+    "def view(text):",
+    "    return text",
   ),
 };
 
@@ -71,9 +74,17 @@ describe("Node", () => {
     expect(await reached('import "./src/café app.mjs"', 7, "src/café app.mjs")).toBeNull();
   });
 
-  testInSandbox("the line that opens a function runs when the function is called", async () => {
-    expect(await reached(APP, 1)).toBeNull();
-    expect(await reached(`${APP} app.run("x")`, 1)).toBe(1);
+  testInSandbox("a line is seen in a worker thread, and at the end of a long file", async () => {
+    expect(await reached('new (require("node:worker_threads").Worker)("./cli.js")', 1, "cli.js")).toBe(1);
+    const long = { "long.js": "String(1);\n".repeat(1500) };
+    expect((await traceOf(long, { name: "poc.js", text: 'require("./long.js")' }, "long.js", 1500)).line).toBe(1500);
+  });
+
+  testInSandbox("a script's kind of module follows from its code, not from text in its strings", async () => {
+    expect(await reached(`${APP} app.run(\`\nimport os\n\`)`)).toBe(3);
+    const tree = { ...NODE_TREE, "package.json": '{"type": "commonjs"}' };
+    const text = '(await import("./src/app.js")).run("x")';
+    expect((await traceOf(tree, { name: "poc.js", text }, "src/app.js", 3)).line).toBe(3);
   });
 
   testInSandbox("other code under the file's name, or in its place, does not count", async () => {
@@ -146,6 +157,21 @@ describe("Python", () => {
     expect(await reached(`${IMPORT}; app.shout("x")`, 8)).toBe(8);
     expect(await reached(IMPORT, 1)).toBeNull();
     expect(await reached(`${IMPORT}; app.run("x")`, 1)).toBe(1);
+    expect(await reached(IMPORT, 11)).toBeNull();
+    expect(await reached(`${IMPORT}; app.view.__func__("x")`, 11)).toBe(11);
+  });
+
+  testWithPython("a test that is only defined is run, as a function and as a TestCase", async () => {
+    const runner = await runnerOf(PYTHON_TREE);
+    const options = { watch: { path: "pkg/app.py", start_line: 3 }, isTest: true };
+    for (const opening of ["def test_run():", "import unittest\nclass T(unittest.TestCase):\n def test(self):"]) {
+      const run = (expected) => {
+        const text = lines(IMPORT, `${opening} assert app.run("x") == "${expected}"`);
+        return runner.script({ name: "test_fix.py", text }, options);
+      };
+      expect(await run("x")).toMatchObject({ status: 1, trace: { line: 3, failure: "assertion" } });
+      expect(await run("X")).toMatchObject({ status: 0, trace: { line: 3 } });
+    }
   });
 
   testWithPython("an assertion is told from an import error and from a crash", async () => {

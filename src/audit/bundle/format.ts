@@ -117,7 +117,7 @@ export function signedBytes({ signature: _signature, ...contents }: Bundle): Buf
 }
 
 export interface BundleProblem {
-  /** docs/evidence.md explains each. */
+  /** docs/bundles.md explains each. */
   readonly code: string;
   readonly message: string;
 }

@@ -2,6 +2,7 @@
 import { asLinks, witnessFaults } from "../../engagement/fix-chain.js";
 import { outcomeOf } from "../../engagement/run-outcome.js";
 import { type Keeper, keepCapture } from "../../gate/evidence/keeper.js";
+import { watchFor } from "../../gate/evidence/watch.js";
 import { runWitness } from "../../gate/evidence/witness.js";
 import { CannotRun, withRunner } from "../../gate/evidence/workbench.js";
 import { SandboxError } from "../../sandbox/errors.js";
@@ -41,8 +42,8 @@ export async function rerun(bundle: Bundle, bodies: Bodies): Promise<BundleProbl
     );
     return differences.map((message) => ({ code: "bundle-rerun-differs", message }));
   } catch (error) {
-    if (error instanceof SandboxError) return [{ code: error.code, message: error.message }];
-    if (!(error instanceof CannotRun)) throw error;
+    if (!(error instanceof SandboxError || error instanceof CannotRun)) throw error;
+    if (error.code !== "tree-changed") return [{ code: error.code, message: error.message }];
     const path = tree.paths.find((each) => "problem" in tree.read(each));
     return [{ code: "bundle-source-differs", message: `${bodies.source} does not hold the ${path} of the manifest.` }];
   }
@@ -56,7 +57,8 @@ async function rerunReproducers(runner: Runner, bundle: Bundle, bodies: Bodies):
   const [, { location }, , { reproducers }] = bundle.stages;
   const differences: string[] = [];
   for (const { run, script } of reproducers) {
-    const capture = await runner.script(scriptOf(script, bodies), { watch: location });
+    const reproducer = scriptOf(script, bodies);
+    const capture = await runner.script(reproducer, { watch: await watchFor(location, reproducer, runner.view) });
     const { outcome, why } = outcomeOf({ obstacle: null, execution: await keepCapture(KEEP_NOTHING, capture, {}) });
     if (outcome !== "reproduced") differences.push(`The reproducer ${run} does not fire. ${why}`);
   }
@@ -65,11 +67,12 @@ async function rerunReproducers(runner: Runner, bundle: Bundle, bodies: Bodies):
 
 async function rerunFix(runner: Runner, { stages }: FixBundle, bodies: Bodies): Promise<string[]> {
   const [, { location }, , { reproducers }, patch, test] = stages;
+  const script = scriptOf(test.script, bodies);
   const witness = await runWitness(KEEP_NOTHING, runner, {
-    location,
+    watch: await watchFor(location, script, runner.view),
     patch: patch.sha256,
     changes: await applyPatch(bodies.texts.get(patch.sha256) ?? "", runner.view),
-    test: scriptOf(test.script, bodies),
+    test: script,
     reproducers: reproducers.map(({ run, script }) => ({ run, script: scriptOf(script, bodies) })),
   });
   return [

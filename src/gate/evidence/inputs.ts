@@ -24,7 +24,7 @@ const scriptName = z
   );
 
 export const script = z.strictObject({
-  name: scriptName.describe("Where it is placed in the tree, such as poc.js. It ends in .js, .cjs, .mjs or .py."),
+  name: scriptName.describe("Where it is placed in the tree, such as poc.js. It ends in .js, .cjs, .mjs, .ts or .py."),
   text: z
     .string()
     .max(MAX_SCRIPT_LENGTH)
@@ -33,7 +33,7 @@ export const script = z.strictObject({
 
 const runnableScript = script.refine(
   ({ name }) => languageOf(name),
-  "Expected a name that ends in .js, .cjs, .mjs or .py",
+  "Expected a name that ends in .js, .cjs, .mjs, .ts or .py",
 );
 
 export const patch = z

@@ -8,8 +8,9 @@ import { type Candidate, runCases } from "./behaviour.js";
 import type { DeclaredOutputs } from "./inputs.js";
 import { keepBody, keeperOf, keptText } from "./keeper.js";
 import { runProjectTests } from "./project-tests.js";
+import { watchFor } from "./watch.js";
 import { type Exam, runWitness } from "./witness.js";
-import { linesToWatch, tryRunning } from "./workbench.js";
+import { tryRunning } from "./workbench.js";
 
 export interface FixRequest extends Candidate {
   readonly location: Location | null;
@@ -31,12 +32,12 @@ export async function observeFixProof(
   const keeper = await keeperOf(world);
   const patch = await keepBody(keeper, request.patch);
   const { seen, obstacle } = await tryRunning(world, seconds, async (runner): Promise<FixWitness> => {
-    const location = linesToWatch(request.location, test);
+    const watch = await watchFor(request.location, test, runner.view);
     const patched = { patch: patch.sha256, changes: await applyPatch(request.patch, runner.view) };
     return {
-      ...(await runWitness(keeper, runner, { ...patched, location, test, reproducers, declared })),
+      ...(await runWitness(keeper, runner, { ...patched, watch, test, reproducers, declared })),
       project_tests: test_command
-        ? await runProjectTests(keeper, runner, test_command, { ...patched, target: location.path })
+        ? await runProjectTests(keeper, runner, test_command, { ...patched, target: watch.path })
         : null,
       cases: await runCases(world, runner, patched.changes, request),
     };

@@ -3,7 +3,8 @@ import type { Reproduction } from "../../engagement/runs.js";
 import type { Script } from "../../sandbox/script.js";
 import type { World } from "../world.js";
 import { keepBody, keepCapture, keeperOf } from "./keeper.js";
-import { linesToWatch, tryRunning } from "./workbench.js";
+import { watchFor } from "./watch.js";
+import { tryRunning } from "./workbench.js";
 
 export async function observeReproducer(
   world: World,
@@ -14,7 +15,7 @@ export async function observeReproducer(
   const keeper = await keeperOf(world);
   const body = await keepBody(keeper, script.text);
   const { seen, obstacle } = await tryRunning(world, seconds, async (runner) => {
-    const capture = await runner.script(script, { watch: linesToWatch(location, script) });
+    const capture = await runner.script(script, { watch: await watchFor(location, script, runner.view) });
     return keepCapture(keeper, capture, { script: body.sha256 });
   });
   return { location, script: { name: script.name, ...body }, obstacle, execution: seen };

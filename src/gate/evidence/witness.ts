@@ -1,19 +1,19 @@
 // The executed witness: one test and the recorded reproducers, on both sides of a patch.
 import { posix } from "node:path";
-import type { Location } from "../../engagement/finding.js";
 import { REPEATS } from "../../engagement/fix-chain.js";
 import type { Execution, FixWitness, PatchedFile, Sides } from "../../engagement/runs.js";
 import { sha256Hex } from "../../journal/hash.js";
 import { normalize } from "../../sandbox/normalize.js";
 import type { Capture, Runner } from "../../sandbox/runner.js";
 import type { Script } from "../../sandbox/script.js";
+import type { Watch } from "../../sandbox/trace.js";
 import type { Changes } from "../../sandbox/view.js";
 import type { DeclaredOutputs } from "./inputs.js";
 import { type Keeper, keepCapture } from "./keeper.js";
 import { isTestCode } from "./project-tests.js";
 
 export interface Exam {
-  readonly location: Location;
+  readonly watch: Watch;
   /** The hash of the patch, and what it does. */
   readonly patch: string;
   readonly changes: Changes;
@@ -27,7 +27,7 @@ export async function runWitness(
   runner: Runner,
   exam: Exam,
 ): Promise<Omit<FixWitness, "project_tests" | "cases">> {
-  const { location, patch, changes, test } = exam;
+  const { watch, patch, changes, test } = exam;
   const onBothSides = async <T>(run: () => Promise<T>): Promise<Sides<T>> => ({
     before: await run(),
     after: await runner.view.changed(changes, run),
@@ -39,10 +39,10 @@ export async function runWitness(
     return side === "after" ? { ...execution, line: null, no_code: false } : execution;
   };
 
-  const tested = await onBothSides(() => repeat(() => runner.script(test, { watch: location, isTest: true })));
+  const tested = await onBothSides(() => repeat(() => runner.script(test, { watch, isTest: true })));
   const reproducers: FixWitness["reproducers"][number][] = [];
   for (const { run, script } of exam.reproducers) {
-    const { before, after } = await onBothSides(() => runner.script(script, { watch: location }));
+    const { before, after } = await onBothSides(() => runner.script(script, { watch }));
     reproducers.push({ run, before: await keep(script, before, "before"), after: await keep(script, after, "after") });
   }
   return {
@@ -73,11 +73,11 @@ async function describeChanges({ view }: Runner, changes: Changes): Promise<Patc
 }
 
 /** By the test's name, by its text, or through a helper that it loads. */
-function touchesTest({ location, changes, test }: Exam, captures: readonly Capture[]): boolean {
+function touchesTest({ watch, changes, test }: Exam, captures: readonly Capture[]): boolean {
   const loaded = new Set(captures.flatMap(({ trace }) => trace.loaded.map(({ path }) => path)));
   return [...changes].some(
     ([path, bytes]) =>
-      path !== location.path &&
+      path !== watch.path &&
       (posix.basename(path) === posix.basename(test.name) ||
         (bytes !== undefined && Buffer.from(test.text).equals(bytes)) ||
         (isTestCode(path) && loaded.has(path))),

@@ -1,11 +1,9 @@
 // A copy of the pinned tree in the sandbox.
 import { availableParallelism } from "node:os";
-import type { Location } from "../../engagement/finding.js";
 import type { Obstacle } from "../../engagement/runs.js";
 import { FindgateError } from "../../errors.js";
 import { SandboxError } from "../../sandbox/errors.js";
 import { Runner, type RunnerOptions } from "../../sandbox/runner.js";
-import { languageOf, type Script } from "../../sandbox/script.js";
 import { TreeView, type ViewFile, type ViewLink } from "../../sandbox/view.js";
 import type { PinnedTree } from "../../source/tree.js";
 import type { Workspace } from "../../workspace.js";
@@ -13,7 +11,7 @@ import type { World } from "../world.js";
 
 /** Something stands in the way of a run. It is recorded as the run's obstacle, and is no error of the request. */
 export class CannotRun extends FindgateError<
-  "no-location" | "unsupported-language" | "tree-changed" | "too-much-output"
+  "no-location" | "unsupported-language" | "unsupported-script" | "tree-changed" | "too-much-output"
 > {
   constructor(code: CannotRun["code"], message: string) {
     super("input", code, message);
@@ -79,14 +77,4 @@ function* contentsOf(tree: PinnedTree): Iterable<ViewFile | ViewLink> {
     }
   }
   for (const { path, link } of tree.manifest.omitted ?? []) if (link !== undefined) yield { path, link };
-}
-
-/** The finding's lines, if `script` could be seen to execute them. */
-export function linesToWatch(location: Location | null, script: Script): Location {
-  if (!location)
-    throw new CannotRun("no-location", "Nothing was run, because the finding has no line in the pinned tree.");
-  const untraced = [location.path, script.name].find((path) => !languageOf(path));
-  if (untraced === undefined) return location;
-  const message = `Nothing was run, because only JavaScript and Python can be traced, and ${untraced} is neither.`;
-  throw new CannotRun("unsupported-language", message);
 }

@@ -13,7 +13,7 @@ import { CHAIN_BUILDER, DEVILS_ADVOCATE, PATTERN_SCOUT, POC_FORGE, REFLECTOR } f
 
 const BATCH = { files: 10, bytes: 40_000 };
 const MAX_LISTED = 200;
-const RUNNABLE: readonly (string | undefined)[] = ["JavaScript", "Python"];
+const RUNNABLE: readonly (string | undefined)[] = ["JavaScript", "TypeScript", "Python"];
 
 export async function patternScout(context: StageContext): Promise<StageResult> {
   if (!context.models.generator) return skipped(NO_MODEL);
@@ -89,7 +89,9 @@ export async function pocForge(context: StageContext): Promise<StageResult> {
   const findings = open.filter(canBeShown);
   const others = plural(open.length - findings.length, "finding");
   const gaps =
-    findings.length < open.length ? [`No reproducer was tried for ${others} outside JavaScript and Python.`] : [];
+    findings.length < open.length
+      ? [`No reproducer was tried for ${others} outside JavaScript, TypeScript and Python.`]
+      : [];
   const crew = new Crew(context, POC_FORGE, context.models.generator);
   await crew.workThrough(findings.map((finding) => findingTask(context, finding, ({ poc }) => poc === null)));
   const reproduced = findings.filter((finding) => standingNow(context, finding).poc === "reproduced");
