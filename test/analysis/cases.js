@@ -42,23 +42,33 @@ export function casesOf(wrap) {
     expect(outcome.proof?.witnesses).toBeUndefined();
     expect(outcome.obstacle.code).not.toBe("no-sink");
   };
+  const isCleared = ({ outcome, chains }) => {
+    expect(outcome.proven, outcome.obstacle?.message).toBe(true);
+    expect(chains).toEqual([]);
+  };
+  const isFound = (result) => {
+    isRefused(result);
+    expect(result.chains).not.toEqual([]);
+  };
+  const filled = (cases, value) =>
+    JSON.parse(JSON.stringify(cases).replaceAll("VALUE", JSON.stringify(value).slice(1, -1)));
   return {
     /** Harmless, by a witness of this type that resolves, and not traced. */
     proves: (weakness, type, cases) =>
       each(weakness, cases, `${type} clears`, ({ outcome, chains, tree }) => {
-        expect(outcome.obstacle?.message).toBeUndefined();
+        isCleared({ outcome, chains });
         const witness = outcome.proof.witnesses.find((candidate) => candidate.type === type);
         expect(outcome.proof.witnesses.map((candidate) => candidate.type)).toContain(type);
         expect(tree.read(witness.path).locate(witness.quote, witness.start_line, witness.end_line)).toBeDefined();
         expect(isReason(outcome.proof, witness)).toBe(true);
-        expect(chains).toEqual([]);
       }),
     /** Exploitable: traced, and not proved. */
-    finds: (weakness, cases) =>
-      each(weakness, cases, "traces and cannot clear", (result) => {
-        isRefused(result);
-        expect(result.chains).not.toEqual([]);
-      }),
+    finds: (weakness, cases) => each(weakness, cases, "traces and cannot clear", isFound),
+    /** Proved with the harmless value in place of VALUE, and traced with the hostile one. */
+    carries: (weakness, { harmless, hostile }, cases) => {
+      each(weakness, filled(cases, harmless), "clears a literal through", isCleared);
+      each(weakness, filled(cases, hostile), "traces input through", isFound);
+    },
     /** Not proved, whether or not it is traced. */
     doubts: (weakness, cases) => each(weakness, cases, "cannot clear", isRefused),
   };

@@ -1,23 +1,6 @@
-import { casesOf } from "./cases.js";
+import { java } from "./languages.js";
 
-/** What stands before a line of dashes are members of the servlet; the rest is the body of doGet. */
-const { proves, finds, doubts } = casesOf((snippet) => {
-  const [body, members = ""] = snippet.split("\n---").reverse();
-  return {
-    "shop/Shop.java": `package shop;
-import java.io.*; import java.nio.file.*; import java.sql.*; import java.util.*; import java.util.regex.Pattern;
-import jakarta.servlet.http.*; import org.owasp.encoder.Encode;
-public class Shop extends HttpServlet {
-  private Statement db;
-  ${members}
-  protected void doGet(HttpServletRequest request, HttpServletResponse response) throws Exception {
-    String x = request.getParameter("x");
-    PrintWriter out = response.getWriter();
-    ${body}
-  }
-}`,
-  };
-});
+const { proves, finds, doubts } = java;
 
 const bare = (value) => `\ndb.executeQuery("SELECT * FROM t WHERE id = " + ${value}); // SINK`;
 const quoted = (value) => `\ndb.executeQuery(String.format("SELECT * FROM t WHERE name = '%s'", ${value})); // SINK`;

@@ -1,19 +1,6 @@
-import { casesOf } from "./cases.js";
+import { javascript } from "./languages.js";
 
-/** What stands before a line of dashes is top-level code; the rest is the body of a route. */
-const { proves, finds, doubts } = casesOf((snippet) => {
-  const [body, top = ""] = snippet.split("\n---").reverse();
-  return {
-    "app.js": `const express = require("express"), mysql = require("mysql"), cp = require("node:child_process");
-const fs = require("fs"), path = require("path"), escapeHtml = require("escape-html");
-const app = express(), db = mysql.createPool({});
-${top}
-app.get("/a/:p", async (req, res) => {
-  let x = req.params.p;
-  ${body}
-});`,
-  };
-});
+const { proves, finds, doubts } = javascript;
 
 const bare = (value) => `\ndb.query("SELECT * FROM t WHERE id = " + ${value}); // SINK`;
 const quoted = (value) => `\ndb.query(\`SELECT * FROM t WHERE name = '\${${value}}'\`); // SINK`;

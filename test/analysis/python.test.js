@@ -1,23 +1,6 @@
-import { casesOf } from "./cases.js";
+import { python } from "./languages.js";
 
-/** What stands before a line of dashes is top-level code; the rest is the body of a route. */
-const { proves, finds, doubts } = casesOf((snippet) => {
-  const [body, top = ""] = snippet.split("\n---").reverse();
-  return {
-    "app.py": `import html, os, pickle, re, shlex, sqlite3, subprocess, requests, yaml
-from pathlib import Path
-from urllib.parse import urlparse
-from flask import Flask, abort, redirect, request
-app = Flask(__name__)
-db = sqlite3.connect("a.db")
-${top}
-@app.route("/a")
-def view():
-    x = request.args.get("x", "")
-    ${body.replaceAll("\n", "\n    ")}
-`,
-  };
-});
+const { proves, finds, doubts } = python;
 
 const bare = (value) => `\ndb.execute(f"SELECT * FROM t WHERE id = {${value}}")  # SINK`;
 const quoted = (value) => `\ndb.execute("SELECT * FROM t WHERE name = '%s'" % ${value})  # SINK`;

@@ -6,18 +6,20 @@ const URL_ATTRIBUTE =
 const CODE_ATTRIBUTE = /^(on.*|style|srcdoc|[xv]-.*|ng-.*|hx-.*|[:@].*)$/;
 /** Elements whose attributes decide what code the page runs. */
 const LOADS_CODE = /^(script|link|base|object|embed|meta)$/;
+const PLAIN_SCHEME = /^(https?|ftp|mailto|tel)$/;
 const NUMERAL = DIGITS | WIDE_DIGIT | charactersOf(".");
 
-/** A position is a mode of the HTML tokenizer, then the tag, the attribute and the quote that it is in. */
+/** A position is a mode of the HTML tokenizer, then the tag, the attribute and the quote that it is in, and the start of a URL. */
 type Mode = "text" | "name" | "tag" | "attribute" | "equals" | "value" | "url-rest" | "raw" | "comment";
 
-const at = (mode: Mode, tag = "", detail = "", quote = ""): string => `${mode} ${tag} ${detail} ${quote}`;
+const at = (mode: Mode, tag = "", detail = "", quote = "", scheme = ""): string =>
+  `${mode} ${tag} ${detail} ${quote} ${scheme}`;
 
 const TEXT = at("text");
 
-function parse(position: string): { mode: Mode; tag: string; detail: string; quote: string } {
-  const [mode, tag = "", detail = "", quote = ""] = position.split(" ");
-  return { mode: mode as Mode, tag, detail, quote };
+function parse(position: string): { mode: Mode; tag: string; detail: string; quote: string; scheme: string } {
+  const [mode, tag = "", detail = "", quote = "", scheme = ""] = position.split(" ");
+  return { mode: mode as Mode, tag, detail, quote, scheme };
 }
 
 function closeTag(tag: string): string {
@@ -26,7 +28,7 @@ function closeTag(tag: string): string {
 
 function step(position: string, written: string): string {
   if (position === LOST || (position === TEXT && written !== "<")) return position;
-  const { mode, tag, detail, quote } = parse(position);
+  const { mode, tag, detail, quote, scheme } = parse(position);
   const character = written.toLowerCase();
   const isSpace = /\s/.test(character);
   switch (mode) {
@@ -34,7 +36,7 @@ function step(position: string, written: string): string {
       return character === "<" ? at("name") : position;
     case "name":
       if (tag === "" && !/[a-z/!?]/.test(character)) return character === "<" ? position : at("text");
-      if (tag + character === "!--") return at("comment");
+      if (tag + character === "!--") return at("comment", "", "--");
       if (character === ">") return closeTag(tag);
       return isSpace || (character === "/" && tag !== "") ? at("tag", tag) : at("name", (tag + character).slice(0, 12));
     case "tag":
@@ -52,11 +54,12 @@ function step(position: string, written: string): string {
     case "url-rest":
       if (quote === "" ? isSpace : character === quote) return at("tag", tag);
       if (quote === "" && character === ">") return closeTag(tag);
+      if (mode === "url-rest" || !URL_ATTRIBUTE.test(detail) || isSpace) return position;
       // `javascript:` and `data:` make the rest of a URL code.
-      if (mode === "value" && URL_ATTRIBUTE.test(detail) && character === ":") return at("value", tag, "on:", quote);
-      if (detail === "on:")
-        return character === "/" ? at("url-rest", tag, "href", quote) : at("value", tag, "on", quote);
-      return URL_ATTRIBUTE.test(detail) && "/?#".includes(character) ? at("url-rest", tag, detail, quote) : position;
+      if (character === ":" && !PLAIN_SCHEME.test(scheme)) return at("value", tag, "on", quote);
+      return ":/?#".includes(character)
+        ? at("url-rest", tag, detail, quote)
+        : at(mode, tag, detail, quote, (scheme + character).slice(0, 7));
     case "raw":
     case "comment": {
       const end = mode === "raw" ? `</${tag}` : "-->";

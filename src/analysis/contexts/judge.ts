@@ -82,30 +82,29 @@ export function judge({ weakness, context, operands, at, from }: Use): { judgeme
     else if (context === "query") judgeQuery(judgement, operand);
     else if (context === "literal" || context === "setting")
       judgement.demandFixed(operand, "is not a literal", context === "setting");
-    else return judgement.read(GRAMMARS[context === "body" ? "html" : context], unwrap(operand, context), from);
+    else return judgement.read(GRAMMARS[context === "body" ? "html" : context], unwrap(operand, context, at), from);
     return [];
   });
   return { judgement, ends };
 }
 
 /** The texts in an operand that may also be a list of them, an options object or a callback. */
-function unwrap(operand: Value, context: Context): Value {
+function unwrap(operand: Value, context: Context, at: Span): Value {
   if (operand.options.every(({ kind }) => kind !== "frozen" && kind !== "function")) return operand;
   const texts = operand.options.flatMap((option): Value[] => {
     if (option.kind !== "frozen" || option.cell.shape === "builder")
       return option.kind === "function" ? [] : [oneOf([option])];
     const { cell } = option;
-    if (context === "body")
-      return cell.shape === "tuple" ? cell.items.slice(0, 1) : cell.shape === "instance" ? [oneOf([option])] : [];
     const escaped = cell.escaped ? [oneOf([cell.escaped])] : [];
-    const names = NAMED_OPERANDS[context];
-    if (cell.shape === "record" && names) {
-      return [
-        ...[...cell.slots.values()].filter(({ key }) => names.test(String(key.value))).map(({ value }) => value),
-        cell.rest,
-        ...escaped,
-      ];
+    if (context === "body") {
+      // Python's frameworks may send the items of a list one after another.
+      if (cell.shape === "list" && at.fn.module.dialect.sequenceOperators) return [...contentsOf(cell), ...escaped];
+      return cell.shape === "tuple" ? cell.items.slice(0, 1) : cell.shape === "instance" ? [oneOf([option])] : [];
     }
+    const names = NAMED_OPERANDS[context];
+    const named = [...cell.slots.values()].filter(({ key }) => names?.test(String(key.value)));
+    if (cell.shape === "record" && names && (named.length > 0 || context !== "sql"))
+      return [...named.map(({ value }) => value), cell.rest, ...escaped];
     return context === "sql" && cell.shape === "list" ? [...contentsOf(cell), ...escaped] : [oneOf([option])];
   });
   return anyOf(texts);

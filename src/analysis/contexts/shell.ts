@@ -4,7 +4,7 @@ import { type Admission, type Grammar, holds, isScalar, LOST, onlyOf, type Refus
 
 /** Programs whose arguments are themselves commands or code. */
 const INTERPRETER =
-  /^((ba|da|z|k|c|tc|fi|a)?sh|cmd|powershell|pwsh|eval|exec|source|\.|env|sudo|su|doas|ssh|xargs|nohup|nice|time|timeout|watch|chroot|busybox|command|start|python[\d.]*|node|npx|npm|deno|perl|ruby|php|lua|java|[gmn]?awk|sed|osascript|docker|kubectl|psql|mysql|sqlite3|make|alias|trap|let|if|then|do|else|while|until)$/;
+  /^((ba|da|z|k|c|tc|fi|a)?sh|cmd|powershell|pwsh|eval|exec|source|\.|env|sudo|su|doas|ssh|xargs|nohup|nice|time|timeout|watch|chroot|busybox|command|start|python[\d.]*|node|npx|npm|deno|perl|ruby|php|lua|java|[gmn]?awk|sed|osascript|docker|kubectl|psql|mysql|sqlite3|make|setsid|stdbuf|strace|ltrace|gdb|flock|ionice|taskset|nsenter|unshare|runuser|parallel|screen|tmux|script|expect|wsl|bun|tsx|yarn|pnpm|pypy\d*|rscript|tclsh|groovy|[cw]script|mshta|rundll32|builtin|alias|trap|let|if|then|do|else|while|until)$/;
 
 /** Programs with options that run commands or write files. */
 const HAS_DANGEROUS_OPTIONS =
@@ -60,6 +60,8 @@ export const SHELL: Grammar = {
     if (";&|\n".includes(character)) return SHELL.start;
     if (character === ">" || character === "<") return at("interpreter", "", character);
     if (character !== " " && character !== "\t") return at(kind, "", longer);
+    // Options such as `find -exec` run what follows.
+    if (kind === "options" && /^(-ex|-ok|-[ceI]$|--[eu])/.test(word)) return at("interpreter", "", "");
     return at(word === "--" && named !== "interpreter" ? "ended" : named, "", "");
   },
   admit(position, hole) {

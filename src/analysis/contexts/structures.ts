@@ -11,6 +11,7 @@ import {
   isString,
   type Option,
   oneOf,
+  unknownOption,
   type Value,
 } from "../values/value.js";
 import { isScalar, onlyOf } from "./grammar.js";
@@ -36,13 +37,16 @@ function select(value: Value, keeps: (option: Option) => boolean): Value {
 }
 
 export function judgeShell(judgement: Judgement, command: Value): void {
-  const literals = textsOf(command, judgement.at)
-    .flat()
-    .filter((part) => typeof part === "string");
+  const parts = new Set(textsOf(command, judgement.at).flat());
+  for (const part of parts)
+    if (typeof part === "object" && part.kind === "choice") for (const inner of part.options.flat()) parts.add(inner);
+  const literals = [...parts].filter((part) => typeof part === "string");
   if (literals.some((literal) => PIPES_INTO_INTERPRETER.test(literal)))
     judgement.demandFixed(command, "is piped into a program that runs it");
   else judgement.read(SHELL, command);
 }
+
+const READS_INPUT = /(^|\/)((ba|da|z)?sh|cmd(\.exe)?|powershell|pwsh|python[\d.]*|node|perl|ruby|php)$/;
 
 const HARMLESS_SETTING =
   /^(timeout|encoding|errors|maxBuffer|stdio|std(out|err)|check|text|capture_output|universal_newlines|signal|killSignal|windowsHide|detached|bufsize|close_fds)$/;
@@ -129,6 +133,15 @@ function judgeWords(judgement: Judgement, words: readonly Value[], unplaced: Val
   const [flag, script] = args;
   const runsScript = script && isAlways(program, /^(\/(usr\/)?bin\/)?(ba|da|z)?sh$/) && isAlways(flag, /^-c$/);
   if (runsScript) judgeShell(judgement, script);
+  if (
+    isAlways(program, READS_INPUT) &&
+    unplaced.options.length === 0 &&
+    args.every((word) => isAlways(word, /^-[-a-z]*$/) && !isAlways(word, /^(-v|--version)$/))
+  )
+    judgement.record(unknownOption("whatever is written to the process", judgement.at), {
+      refusal: "is run by a program that has no script",
+      isUnlikely: true,
+    });
   for (const word of [...args.slice(runsScript ? 2 : 0), unplaced]) {
     for (const parts of textsOf(word, judgement.at)) {
       for (const [index, part] of parts.entries()) {
@@ -151,6 +164,7 @@ function judgeWords(judgement: Judgement, words: readonly Value[], unplaced: Val
       }
     }
     if (kind !== "interpreter" && isAlways(word, /^--$/)) kind = "ended";
+    if (kind === "options" && isAlways(word, /^-(exec(dir)?|ok|[ceI]|-(exec|upload-pack))$/)) kind = "interpreter";
   }
 }
 

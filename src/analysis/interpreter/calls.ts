@@ -1,7 +1,7 @@
 // Finding all that a call can reach, and running each.
 
 import type { Call, Class, Fn } from "../ir/ir.js";
-import { nameOf } from "../ir/walk.js";
+import { nameOf, where } from "../ir/walk.js";
 import { accepts, type Dispatch, dispatchMethod, lookUpMethod } from "../program/dispatch.js";
 import { anyOf } from "../values/join.js";
 import { cellOf, isNullish, isString, NOTHING, type Option, oneOf, unknown, type Value } from "../values/value.js";
@@ -50,7 +50,7 @@ export function evaluateCall(run: Run, call: Call): Value {
   const forced = run.options.forced?.get(call);
   if (forced) follow(site, forced, subject);
   const isWatched = run.options.watches?.(call.at) ?? false;
-  if (isWatched) run.watchedCalls += 1;
+  if (isWatched) run.watchedCalls.push(run.heap.nextId);
   let alternatives: Alternative[];
   if (holder.kind === "super")
     alternatives = superTargets(site, holder.owner, subject, callee.kind === "member" ? callee.name : "__init__");
@@ -58,7 +58,7 @@ export function evaluateCall(run: Run, call: Call): Value {
     alternatives = callee.kind === "member" ? methodTargets(site, subject, callee.name) : valueTargets(site, subject);
   const isHopeless = alternatives.length === 0 || alternatives.length > MAX_ALTERNATIVES;
   const result = isHopeless ? callUnknown(site, subject, "its target is not known") : run.eachOf(alternatives);
-  if (isWatched) run.watchedCalls -= 1;
+  if (isWatched) run.watchedCalls.pop();
   return result;
 }
 
@@ -161,9 +161,11 @@ function dispatchTargets(
   isUnbound = false,
 ): Alternative[] {
   const { run, at } = site;
-  const { program, mutation } = run.world;
-  const patch = at.fn.module.dialect.enforcesTypes ? undefined : mutation.patchOf(at.fn.module, name, true);
-  const doubt = gap ?? (patch && `${patch.at.fn.module.path}:${patch.at.line} may replace it`);
+  const { program, mutation, fields } = run.world;
+  const patch = at.fn.module.dialect.enforcesTypes
+    ? undefined
+    : (mutation.patchOf(at.fn.module, name, true)?.at ?? fields.patchOf(cls));
+  const doubt = gap ?? (patch && `${where(patch)} may replace it`);
   if (targets.length > 0) run.assumptions.add("No code outside the tree extends the tree's classes.");
   const known = targets.map((fn): Alternative => {
     const [first, ...rest] = site.args;
@@ -199,15 +201,7 @@ function dispatchTargets(
 function superTargets(site: Site, owner: Class, self: Value, name: string): Alternative[] {
   const { program } = site.run.world;
   if (name === "__init__")
-    return [
-      () =>
-        initialize(
-          site,
-          program.ancestry(owner).slice(1),
-          self,
-          program.basesOf(owner).some(({ kind }) => kind !== "class"),
-        ),
-    ];
+    return [() => initialize(site, program.ancestry(owner).slice(1), self, program.hasForeignBase(owner))];
   const dispatch = lookUpMethod(program, program.ancestry(owner).slice(1), name, site.args.length);
   const hasSiblings =
     !owner.initializer.module.dialect.enforcesTypes && program.progeny(owner).some(({ bases }) => bases.length > 1);
@@ -343,11 +337,17 @@ function construct(site: Site, cls: Class): Value {
   const { program } = run.world;
   const ancestry = program.ancestry(cls);
   const self = run.heap.allocate(cellOf("instance", { cls }));
-  const hasForeignBase = ancestry.some((ancestor) => program.basesOf(ancestor).some(({ kind }) => kind !== "class"));
+  const hasForeignBase = ancestry.some((ancestor) => program.hasForeignBase(ancestor));
   if (hasForeignBase || ancestry.some(({ isOpen }) => isOpen))
     run.heap.escape(self, at, 0, `a field of ${cls.name}, whose instances are not followed`);
   // A subclass's fields are set after its base's constructor has run, which may have set them too.
-  if (ancestry.length > 1 && ancestry.some(({ fields }) => fields?.body.length)) run.heap.escape(self, at);
+  const hasLateFields = ancestry.slice(0, -1).some(({ fields }) => fields?.body.length);
+  // With several bases, the order of the constructors is not that of the ancestry.
+  const isMixed =
+    !at.fn.module.dialect.enforcesTypes &&
+    ancestry.some(({ bases }) => bases.length > 1) &&
+    ancestry.filter(({ constructors }) => constructors.length > 0).length > 1;
+  if (hasLateFields || isMixed) run.heap.escape(self, at);
   for (const { fields } of ancestry.toReversed())
     if (fields?.body.length) callFunction(site, { fn: fields, self }, positional());
   const result = initialize(site, at.fn.module.dialect.enforcesTypes ? [cls] : ancestry, self, hasForeignBase);

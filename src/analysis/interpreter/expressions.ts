@@ -1,4 +1,5 @@
 import { type Assignment, type Expression, type ExpressionOf, WHOLE_EXPORT } from "../ir/ir.js";
+import { isEdited } from "../program/edits.js";
 import { anyOf } from "../values/join.js";
 import { withReason } from "../values/text.js";
 import {
@@ -35,6 +36,7 @@ export function evaluate(run: Run, expression: Expression): Value {
         [{ type: "closed_set", at, why: "The value is a literal.", isIncidental: true }],
       );
     case "pattern":
+      if (isEdited(run.world.program, expression)) return unknown("a pattern that is changed later", at);
       return oneOf([{ kind: "pattern", source: expression.source, flags: expression.flags }]);
     case "variable":
       return readVariable(run, expression.variable, at);
@@ -145,6 +147,10 @@ function evaluateConditional(run: Run, { test, consequent, alternate }: Expressi
     return { state: run.state, value };
   });
   const value = run.meet(paths);
+  // In `a ? 7 : 0.5`, Java turns the 7 into a double.
+  const mayPromote =
+    test.at.fn.module.dialect.machineIntegers && [consequent, alternate].some(({ kind }) => kind !== "literal");
+  if (mayPromote && value.options.length > 0 && value.options.every(isNumber)) return numberFrom([value], test.at);
   if (isDecided) return withReason(value, deadBranch(test.at));
   const isClosed = test.kind !== "opaque" && value.options.every(({ kind }) => kind === "constant");
   return isClosed
@@ -193,13 +199,16 @@ function evaluateRecord(run: Run, { entries, at }: ExpressionOf<"record">): Valu
   return run.heap.allocate(cell);
 }
 
-function evaluateAssignment(run: Run, { target, value: source, at }: Assignment): Value {
+function evaluateAssignment(run: Run, assignment: Assignment): Value {
+  const { target, value: source, at } = assignment;
   // Python evaluates the value before the target; the others, after it.
   const early = at.fn.module.dialect.sequenceOperators ? run.evaluate(source) : undefined;
   const object = target.kind === "member" || target.kind === "index" ? run.evaluate(target.object) : NOTHING;
   const key = target.kind === "index" ? run.evaluate(target.key) : NOTHING;
   const value = early ?? run.evaluate(source);
   if (run.state.isDead) return NOTHING;
+  if (run.options.hops && at.fn === run.root)
+    run.stored.set(assignment, anyOf([run.stored.get(assignment) ?? NOTHING, run.heap.snapshot(value, at)]));
   if (target.kind === "variable") return writeVariable(run, target.variable, value, at);
   if (target.kind === "member") writeMember(run, object, target.name, value, at);
   else if (target.kind === "index") writeIndex(run, object, key, value, at);

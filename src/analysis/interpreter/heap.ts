@@ -1,8 +1,10 @@
 // The objects that a run has made. An object is followed exactly until code that is not followed may hold it.
+
 import type { Span } from "../ir/ir.js";
-import { uniteTaints } from "../values/blur.js";
+import { MultiMap } from "../program/names.js";
+import { isFixed, uniteTaints } from "../values/blur.js";
 import { anyOf, join, joinCells } from "../values/join.js";
-import { taintsOf } from "../values/text.js";
+import { holesOf, taintsOf } from "../values/text.js";
 import {
   type Cell,
   type Constant,
@@ -30,6 +32,8 @@ export class Heap {
   readonly #run: Run;
   /** Objects that a watched sink keeps, and where. What is put in them later reaches it too. */
   readonly keptBySink = new Map<number, Span>();
+  /** Objects that are two ways to the same items, such as a map and its keys. */
+  readonly #twins = new MultiMap<number, Option>();
   readonly #versions = new Map<number, Cell[]>();
 
   constructor(run: Run) {
@@ -47,13 +51,38 @@ export class Heap {
     return oneOf([{ kind: "object", id }]);
   }
 
+  /** From now on, a change to either object ends all knowledge of the other. */
+  link(a: Value, b: Value): void {
+    for (const [from, to] of [
+      [a, b],
+      [b, a],
+    ] as const)
+      for (const option of from.options)
+        if (option.kind === "object") for (const twin of to.options) this.#twins.add(option.id, twin);
+  }
+
   /** Puts `added` into an object by `change`. With `isWeak` the object may also stay as it was. */
   update(option: Option, at: Span, added: readonly Value[], change: (cell: Cell) => Cell, isWeak = false): void {
     const cell = this.cell(option);
     if (!cell) return;
-    if (option.kind === "object")
-      this.#set(option.id, isWeak || cell.escaped ? joinCells(cell, change(cell)) : change(cell));
+    if (option.kind === "object") {
+      // Outside strict mode, a write to a frozen object is ignored.
+      this.#set(option.id, isWeak || cell.escaped || cell.isImmutable ? joinCells(cell, change(cell)) : change(cell));
+      this.escape(
+        oneOf(this.#twins.get(option.id)),
+        at,
+        0,
+        undefined,
+        this.#twins.get(option.id).length > 0 ? this.taintsIn(anyOf(added), at) : NONE,
+      );
+    }
+    const run = this.#run;
+    const isWatchedLine = run.options.watches?.(at) ?? false;
+    const isCallers =
+      option.kind !== "object" || cell.escaped || (!isWatchedLine && option.id < (run.watchedCalls[0] ?? 0));
+    run.builds ||= isWatchedLine && added.flatMap(holesOf).some((hole) => !isFixed(hole));
     for (const value of added) {
+      if (isCallers) run.keep(value, at);
       if (cell.escaped || option.kind !== "object") this.escape(value, at);
       else if (cell.exposure !== undefined) this.escape(value, at, cell.exposure - 1);
       this.#run.store(value, cell.escaped?.taints ?? NONE, at);
@@ -78,6 +107,7 @@ export class Heap {
       const escaped = unknownOption(why, at, { taints: uniteTaints(cell.escaped?.taints ?? NONE, taints) });
       if (left > 0) this.#set(option.id, { ...cell, exposure: left });
       else if (!cell.isImmutable) this.#set(option.id, { ...cell, escaped });
+      if (left <= 0) for (const twin of this.#twins.get(option.id)) pending.push({ option: twin, depth: 0 });
       for (const held of [...contentsOf(cell), cell.restKeys]) {
         for (const inner of held.options) if (inner.kind === "object") pending.push({ option: inner, depth: left - 1 });
       }

@@ -1,6 +1,7 @@
 // Running a function of the tree inside the present run.
 
 import type { Fn, Parameter, Span } from "../ir/ir.js";
+import { contestedName } from "../program/dispatch.js";
 import { isFixed } from "../values/blur.js";
 import { anyOf } from "../values/join.js";
 import { holesOf, withHop, withReason } from "../values/text.js";
@@ -107,9 +108,13 @@ export function inline(run: Run, { fn, self, frame, isForced }: Target, given: A
       line: fn.module.flaw.line,
       endLine: fn.module.flaw.line,
     });
+  const contested =
+    fn.owner && fn.module.dialect.enforcesTypes ? contestedName(run.world.program, fn.owner) : undefined;
+  if (contested)
+    run.doubt("unsupported", `${contested} may mean an inherited member or one of the enclosing class`, at);
   if (fn.self) writeVariable(run, fn.self, self ?? unknownSelf(fn, at), at);
   // Arguments that no parameter takes are still within reach of `arguments`.
-  if (given && fn.module.dialect.prototypes)
+  if (given && fn.self && fn.module.dialect.prototypes)
     for (const extra of given.args.slice(fn.parameters.length))
       if (!fn.parameters.at(-1)?.gathers) run.heap.escape(extra, at);
   for (const [position, { variable, fallback }] of fn.parameters.entries()) {

@@ -1,7 +1,7 @@
 // Calls that leave the tree: to a function that the tables describe, or to one that nothing is known about.
 
 import type { Call, Span } from "../ir/ir.js";
-import { nameOf } from "../ir/walk.js";
+import { nameOf, where } from "../ir/walk.js";
 import type { Behaviour } from "../library/table.js";
 import { isFixed, uniteTaints } from "../values/blur.js";
 import { anyOf } from "../values/join.js";
@@ -15,6 +15,7 @@ import { sanitize } from "./models/sanitize.js";
 import type { Run } from "./run.js";
 import { reachSinks } from "./sinks.js";
 import { parameterTaint, sourceValue } from "./sources.js";
+import { absorb } from "./stores.js";
 
 export interface Site extends Arguments {
   readonly run: Run;
@@ -53,7 +54,12 @@ function release({ run, args, named, at }: Site, receiver: Value): void {
             (option.library !== undefined || option.taints.length > 0)),
       ),
     );
-  if (mayReachObjects || holesOf(receiver).some(({ taints }) => taints.some(({ origin }) => origin.kind === "source")))
+  const wasRead = (key: string): boolean => operands.some(({ id }) => key.startsWith(`${id} `));
+  if (
+    mayReachObjects ||
+    [...run.state.reads.keys()].some(wasRead) ||
+    holesOf(receiver).some(({ taints }) => taints.some(({ origin }) => origin.kind === "source"))
+  )
     run.state.reads.clear();
 }
 
@@ -103,6 +109,11 @@ export function callUnknown(site: Site, receiver: Value, why: string, library?: 
   }
   run.heap.escape(receiver, at, 0, undefined, taintsOf(given));
   release(site, receiver);
+  // What passed a test as text may be a list, and this call may add to it.
+  const wasTested = holesOf(receiver).some(
+    ({ checks, type }) => checks.length > 0 && (type === "any" || receiver.options.some(({ kind }) => kind === "text")),
+  );
+  if (wasTested && suspects.length > 0) absorb(run, receiver, args, at);
   return unknown(`the result of ${name}, a call that is not followed (${why})`, at, {
     taints: passed,
     library,
@@ -139,7 +150,7 @@ export function callLibrary(
   const isDeclaredInTree = behaviour.isDeclared && !name.includes(".");
   if (patch && !isDeclaredInTree) {
     reachSinks(invocation, undefined);
-    return callUnknown(site, receiver, `${patch.at.fn.module.path}:${patch.at.line} may replace it`, library);
+    return callUnknown(site, receiver, `${where(patch.at)} may replace it`, library);
   }
   if (sanitizer) {
     const isUsual =
@@ -175,7 +186,7 @@ export function callLibrary(
       isGuess,
     );
   if (!modelled || (model === "unrelated" && (name.startsWith("*") || isGuess))) {
-    if (!sinks) followCallbacks(site);
+    followCallbacks(site);
     for (const value of [...args, ...named.values()]) run.heap.escape(value, at);
   }
   let result =

@@ -12,6 +12,7 @@ import {
   constantsOf,
   contentsOf,
   isNullish,
+  isNumber,
   isString,
   knownInteger,
   knownString,
@@ -24,6 +25,7 @@ import {
   unknownOption,
   type Value,
 } from "../values/value.js";
+import { assignedBy } from "./assigned.js";
 import { numberFrom, opaque } from "./conversions.js";
 import { isExact, keysOf, slotName } from "./heap.js";
 import type { Run } from "./run.js";
@@ -179,25 +181,55 @@ function readField(run: Run, option: Option, cell: Cell, name: string, at: Span)
     if (name === "default" && !slot) return oneOf([option]);
     found.push(INHERITED.has(name) ? unknown(`the inherited member ${name}`, at) : constant(undefined));
   }
-  if (cell.cls && cell.escaped) found.push(readUnknownField(run, cell.escaped, cell.cls, name, at));
+  if (cell.cls && cell.escaped) {
+    const listed = variable ? undefined : listedField(run, cell.escaped, cell.cls, name, at);
+    if (listed) return listed;
+    found.push(readUnknownField(run, cell.escaped, cell.cls, name, at));
+  }
   return run.heap.readFrom(
     cell,
     found.filter(({ options }) => options.length > 0),
   );
 }
 
+/** All that the tree stores in a field, if nothing else can get there. */
+function listedField(run: Run, instance: Unknown, cls: Class, name: string, at: Span): Value | undefined {
+  const { fields } = run.world;
+  if (
+    !run.options.watches ||
+    instance.taints.some(({ origin }) => origin.kind === "source" && !at.fn.module.dialect.prototypes)
+  )
+    return undefined;
+  const relatives = fields.relatives(cls);
+  const declaring = relatives.find(({ fieldTypes }) => fieldTypes.has(name));
+  const isTyped = at.fn.module.dialect.enforcesTypes;
+  if (
+    relatives.some(({ methods, statics }) => statics.has(name) || (!isTyped && methods.has(name))) ||
+    (isTyped && !declaring)
+  )
+    return undefined;
+  const stores = fields.storesTo(cls, name);
+  const stored = stores && assignedBy(run, stores);
+  if (!stored) return undefined;
+  run.assumptions.add("Only the tree's own code sets the fields of its objects.");
+  const type = declaring?.fieldTypes.get(name);
+  const unset = /^[a-z]+$/.test(type ?? "")
+    ? unknown("a default", at, { marks: ["fixed"] })
+    : constant(isTyped ? null : undefined);
+  return coerce(run, anyOf([stored, unset]), type, { ...at, fn: declaring?.initializer ?? at.fn });
+}
+
 function readUnknownField(run: Run, instance: Unknown, cls: Class, name: string, at: Span): Value {
-  const { program } = run.world;
-  const holders = [
-    ...program.ancestry(cls),
-    ...(at.fn.module.dialect.enforcesTypes ? [] : program.progeny(cls).slice(1)),
-  ];
+  const { program, fields } = run.world;
+  const listed = listedField(run, instance, cls, name, at);
+  if (listed) return listed;
+  const holders = at.fn.module.dialect.enforcesTypes ? program.ancestry(cls) : fields.relatives(cls);
   const declaring = holders.find(({ fieldTypes, statics }) => fieldTypes.has(name) || statics.has(name));
   const variables = declaring?.fieldTypes.has(name) ? [] : holders.flatMap(({ statics }) => statics.get(name) ?? []);
   // A base class from a library may give each instance its own value under the name of a class attribute.
   const isForeign =
     !at.fn.module.dialect.enforcesTypes &&
-    holders.some((holder) => holder.isOpen || program.basesOf(holder).some(({ kind }) => kind !== "class"));
+    (holders.some((holder) => holder.isOpen || program.hasForeignBase(holder)) || fields.fillerOf(cls) !== undefined);
   const known = variables.map((variable) => readVariable(run, variable, at));
   if (known.length > 0 && !isForeign && instance.taints.every(({ origin }) => origin.kind !== "source"))
     return anyResult(known, name, at);
@@ -285,7 +317,9 @@ export function readIndex(run: Run, object: Value, key: Value, site: Expression)
     }
     if (option.kind !== "unknown")
       return opaque(run, "an item of something that is not a collection", [oneOf([option])], at);
-    const isText = option.library === "Strings" || option.library === "Match";
+    const isText =
+      option.library === "Strings" ||
+      (option.library === "Match" && (!dialect.prototypes || key.options.every(isNumber)));
     return oneOf([
       isText
         ? pieceOf(option, false)

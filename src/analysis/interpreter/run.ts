@@ -1,6 +1,7 @@
 import type { Use } from "../contexts/judge.js";
-import type { Expression, Fn, Label, Module, Span, Statement, Variable } from "../ir/ir.js";
+import type { Assignment, Expression, Fn, Label, Module, Span, Statement, Variable } from "../ir/ir.js";
 import { join } from "../values/join.js";
+import { isBuilt } from "../values/text.js";
 import { type Frame, NOTHING, type Origin, type Taint, type Value } from "../values/value.js";
 import { Exhausted } from "./exhausted.js";
 import { evaluate } from "./expressions.js";
@@ -52,6 +53,8 @@ export interface RunOptions {
   readonly followsOutput?: boolean;
   /** Calls and closures that must be followed into these functions, whatever else they may reach. */
   readonly forced?: ReadonlyMap<Expression, Fn>;
+  /** It runs to see what its assignments store, for a proof that is this many shared variables away. */
+  readonly hops?: number;
 }
 
 const MAX_NESTING = 600;
@@ -70,8 +73,8 @@ export class Run {
   handlers: State[] = [];
   /** The functions being run, outermost first. */
   readonly stack: Fn[] = [];
-  /** How many of the calls being run stand in watched code. */
-  watchedCalls = 0;
+  /** For each call being run that stands in watched code, the id of the first object that it makes. */
+  readonly watchedCalls: number[] = [];
   nextSlot = 0;
   steps = 0;
   stepsInCalls = 0;
@@ -84,6 +87,10 @@ export class Run {
   /** All that the root's variables were given, and what each closure found in them when it was made. */
   readonly assigned = new Map<Variable, Value>();
   readonly captured = new Map<Fn, Map<Variable, Value>>();
+  /** What each of the root's assignments can store. */
+  readonly stored = new Map<Assignment, Value>();
+  /** Whether watched code builds a text of outside data that it leaves for other lines. */
+  builds = false;
   readonly #limit: number;
 
   constructor(world: World, root: Fn, options: RunOptions) {
@@ -103,7 +110,7 @@ export class Run {
   }
 
   isWatched(at: Span): boolean {
-    return this.watchedCalls > 0 || (this.options.watches?.(at) ?? false);
+    return this.watchedCalls.length > 0 || (this.options.watches?.(at) ?? false);
   }
 
   evaluate(expression: Expression): Value {
@@ -111,6 +118,8 @@ export class Run {
     this.#enter();
     const value = evaluate(this, expression);
     this.world.nesting -= 1;
+    const isLeft = expression.parent?.kind === "assign" || expression.parent?.kind === "return";
+    this.builds ||= isLeft && (this.options.watches?.(expression.at) ?? false) && isBuilt(value);
     return this.state.isDead ? NOTHING : this.state.current(value);
   }
 
@@ -179,6 +188,12 @@ export class Run {
   store(value: Value, holder: readonly Taint[], at: Span): void {
     for (const { origin } of holder)
       if (origin.kind === "store" && this.isInRoot) this.flow(value, origin, at, `stored in ${origin.note}`);
+  }
+
+  /** A text that watched code puts out of reach may be what the finding is about, and its sink is then not known. */
+  keep(value: Value, at: Span): void {
+    if (this.isWatched(at) && isBuilt(value))
+      this.doubt("unknown-call", "a text with outside data in it is kept for code that was not followed", at);
   }
 
   doubt(code: string, message: string, at: Span): void {

@@ -1,5 +1,7 @@
 // Writing members and items.
+
 import type { Span } from "../ir/ir.js";
+import { isClassPrivate } from "../program/dispatch.js";
 import { uniteTaints } from "../values/blur.js";
 import { anyOf, join } from "../values/join.js";
 import { taintsOf } from "../values/text.js";
@@ -26,12 +28,19 @@ export function absorb(run: Run, object: Value, added: readonly Value[], at: Spa
   for (const value of added) {
     run.heap.escape(value, at);
     run.store(value, taintsOf(object), at);
+    run.keep(value, at);
   }
   run.state.reads.clear();
   const isChangeable = (option: Option): boolean =>
-    option.kind === "unknown" && option.type === "any" && !option.isGuess;
+    option.kind === "unknown"
+      ? option.type === "any" && !option.isGuess
+      : option.kind === "text" && option.library === "Matched";
   if (!object.options.some(isChangeable)) return;
   const options = object.options.map((option) => {
+    if (option.kind === "text" && isChangeable(option))
+      return unknownOption("a list that was changed after its test", at, {
+        taints: uniteTaints(taintsOf(object), taints),
+      });
     if (option.kind !== "unknown" || !isChangeable(option)) return option;
     const { why, library, instanceOf } = option;
     return unknownOption(why, option.at, {
@@ -61,7 +70,9 @@ export function writeMember(run: Run, object: Value, name: string, value: Value,
     if (node && run.isInRoot) run.flow(value, node.origin, at, `stored in ${name}`);
     const hasFields = cell?.shape === "instance" || (cell?.shape === "record" && module.dialect.prototypes);
     if (hasFields && name !== "__proto__" && name !== "__class__" && name !== "__dict__") {
-      const declaring = cls && program.ancestry(cls).find(({ fieldTypes }) => fieldTypes.has(name));
+      const ancestry = cls ? program.ancestry(cls) : [];
+      const [declaring, hidden] = ancestry.filter(({ fieldTypes }) => fieldTypes.has(name));
+      const isAmbiguous = hidden !== undefined || (ancestry.length > 1 && isClassPrivate(name));
       const stored = declaring
         ? coerce(run, value, declaring.fieldTypes.get(name), { ...at, fn: declaring.initializer })
         : value;
@@ -71,7 +82,7 @@ export function writeMember(run: Run, object: Value, name: string, value: Value,
         at,
         [stored],
         (old) => withEntry(old, constant(name), stored, at),
-        isBare || object.options.length > 1,
+        isBare || isAmbiguous || object.options.length > 1,
       );
     } else {
       run.heap.escape(oneOf([option]), at);

@@ -19,6 +19,7 @@ import type { Run } from "./run.js";
 
 const INTEGER = /^(int|long|(java\.lang\.)?(Integer|Long))$/;
 const OTHER_NUMBER = /^(byte|short|float|double|(java\.lang\.)?(Byte|Short|Float|Double))$/;
+const FRACTIONS = /^(float|double)\[/;
 const STRING = /^(java\.lang\.)?String$/;
 /** Types so general that whatever was known before says more. */
 const GENERAL =
@@ -26,6 +27,8 @@ const GENERAL =
 
 export function coerce(run: Run, value: Value, type: string | undefined, at: Span): Value {
   if (type === undefined || !at.fn.module.dialect.enforcesTypes) return value;
+  // Its items are converted as they are stored, so that 7 divides as 7.0.
+  if (FRACTIONS.test(type)) run.heap.escape(value, at);
   const options = value.options.map((option) => (isNullish(option) ? option : coerceOption(run, option, type, at)));
   return options.every((option, index) => option === value.options[index])
     ? value

@@ -1,11 +1,12 @@
 import type { Fn, Span, Variable } from "../ir/ir.js";
-import { nodesIn } from "../ir/walk.js";
-import { NEVER } from "../program/mutation.js";
+import { nodesIn, where } from "../ir/walk.js";
+import { type Methods, NEVER } from "../program/exposure.js";
 import type { Definition } from "../program/program.js";
 import { anyOf, join } from "../values/join.js";
 import { withHop, withReason } from "../values/text.js";
 import {
   another,
+  type Cell,
   constant,
   contentsOf,
   type Frame,
@@ -15,6 +16,7 @@ import {
   unknown,
   type Value,
 } from "../values/value.js";
+import { assignedBy } from "./assigned.js";
 import type { Run } from "./run.js";
 import { coerce } from "./types.js";
 
@@ -38,10 +40,15 @@ export function readVariable(run: Run, variable: Variable, at: Span): Value {
     isTracing || (variable.isConstant && !hasObject)
       ? undefined
       : variable.reflectedAt.find((site) => !run.options.watches?.(site));
-  const instability = reflection
-    ? `the code at line ${reflection.line} can change it`
-    : run.world.mutation.instability(variable);
-  if (value.options.length > 0 && !instability) return value;
+  const writers = run.world.mutation.writersOf(variable);
+  if (value.options.length > 0 && !reflection && !writers) return value;
+  const unlisted = reflection ? `the code at line ${reflection.line} can change it` : writers?.unlisted;
+  const isListed =
+    writers && !unlisted && (value.options.length > 0 || variable.writes.every(({ at }) => at.fn !== variable.owner));
+  const assigned = isListed ? assignedBy(run, writers.assignments) : undefined;
+  if (assigned?.options.length) return anyOf([value, coerce(run, assigned, variable.type, variable.at)]);
+  const [writer] = writers?.assignments ?? [];
+  const instability = unlisted ?? (writer && `${where(writer.at)} may assign it`);
   const why = `${variable.name || "a value"}, which is not known here (${instability ?? "no assignment to it was followed"})`;
   return anyOf([
     value,
@@ -64,14 +71,13 @@ function readOuter(run: Run, variable: Variable, at: Span): Value {
   return variable.isReassigned ? another(value) : value;
 }
 
-/** Whether the value is an object of functions that never look at it. */
-function isNamespace(run: Run, value: Value): boolean {
-  return value.options.every((option) => {
-    const cell = run.heap.cell(option);
-    const isInert = ({ options }: Value): boolean =>
-      options.every((held) => held.kind === "constant" || (held.kind === "function" && !held.fn.self?.reads.length));
-    return cell?.shape === "record" && run.frame.fn.module.dialect.prototypes && contentsOf(cell).every(isInert);
-  });
+function methodsOf(run: Run, value: Value): Methods {
+  const cells = value.options.flatMap((option) => run.heap.cell(option) ?? []);
+  const isObject = ({ shape }: Cell): boolean => shape === "record" && run.frame.fn.module.dialect.prototypes;
+  const isInert = ({ options }: Value): boolean =>
+    options.every((held) => held.kind === "constant" || (held.kind === "function" && !held.fn.self?.reads.length));
+  if (cells.every((cell) => isObject(cell) && contentsOf(cell).every(isInert))) return "inert";
+  return cells.some((cell) => isObject(cell) || cell.shape === "instance") ? "any" : "built-in";
 }
 
 export function writeVariable(run: Run, variable: Variable, given: Value, at: Span): Value {
@@ -92,17 +98,18 @@ export function writeVariable(run: Run, variable: Variable, given: Value, at: Sp
       });
     }
   }
-  const { mutation } = run.world;
+
   const isOwn = variable.owner === run.frame.fn;
-  const isUnstable = !isOwn || mutation.instability(variable) !== undefined || variable.reflectedAt.length > 0;
+  const isUnstable = !isOwn || run.world.mutation.writersOf(variable) !== undefined || variable.reflectedAt.length > 0;
   if (value.options.some(({ kind }) => kind === "object")) {
-    const exposure = isUnstable ? 0 : mutation.exposure(variable, isNamespace(run, value));
+    const exposure = isUnstable ? 0 : run.world.exposure.of(variable, methodsOf(run, value));
     if (exposure !== NEVER)
       run.heap.escape(value, at, exposure, `from ${variable.name || "an object"}, which other code may change`, [
         storeOf(run, variable),
       ]);
   }
   if (!isOwn) {
+    run.keep(value, at);
     if (run.isInRoot) run.flow(value, storeOf(run, variable).origin, at, `stored in ${variable.name}`);
     return value;
   }

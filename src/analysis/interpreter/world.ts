@@ -1,6 +1,8 @@
 import type { Expression, Fn, Module, Span, Variable } from "../ir/ir.js";
 import { spanOf } from "../ir/walk.js";
 import { Entries } from "../program/entries.js";
+import { Exposure } from "../program/exposure.js";
+import { Fields } from "../program/fields.js";
 import { Mutation } from "../program/mutation.js";
 import type { Program } from "../program/program.js";
 import type { Origin, Value } from "../values/value.js";
@@ -23,7 +25,9 @@ const MAX_OPEN_SUMMARIES = 12;
 /** The program, and what every run of it shares. */
 export class World {
   readonly program: Program;
+  readonly fields: Fields;
   readonly mutation: Mutation;
+  readonly exposure: Exposure;
   readonly entries: Entries;
   /** The depth of the interpreter's own recursion, across runs that start other runs. */
   nesting = 0;
@@ -34,7 +38,9 @@ export class World {
 
   constructor(program: Program) {
     this.program = program;
-    this.mutation = new Mutation(program);
+    this.fields = new Fields(program);
+    this.mutation = new Mutation(program, this.fields);
+    this.exposure = new Exposure(program, this.mutation);
     this.entries = new Entries(program);
     // Summaries can depend on each other in a circle. Making them all now, in one order, keeps answers repeatable.
     for (const module of inImportOrder(program)) {

@@ -82,3 +82,21 @@ export function placeOf({ fn, line, endLine }: Span): Place {
 export function isSameSpan(a: Span, b: Span): boolean {
   return a.line === b.line && a.endLine === b.endLine && a.fn.module === b.fn.module;
 }
+
+/** Whether a callback can get hold of the list that it is called for, which comes as its third argument. */
+export function seesThirdArgument(fn: Fn): boolean {
+  const readsArguments = (inner: Fn): boolean =>
+    nodesIn(inner.body).some(
+      (node) =>
+        (node.kind === "opaque" && node.why === "`arguments`") || (node.kind === "function" && readsArguments(node.fn)),
+    );
+  return (
+    fn.parameters.length > 2 ||
+    fn.parameters.some(({ gathers }) => gathers) ||
+    (fn.self !== undefined && readsArguments(fn))
+  );
+}
+
+export function where({ fn, line }: Span): string {
+  return `${fn.module.path}:${line}`;
+}

@@ -13,6 +13,15 @@ export function accepts(fn: Fn, count: number | undefined): boolean {
   return fn.parameters.at(-1)?.gathers ? count >= fn.parameters.length - 1 : count === fn.parameters.length;
 }
 
+/** `#a` in JavaScript and `__a` in Python mean another member in each class. */
+export function isClassPrivate(name: string): boolean {
+  return /^(#|__(?!.*__$))/.test(name);
+}
+
+function canBeOverridden({ name, isPrivate, isStatic, module }: Fn): boolean {
+  return module.dialect.enforcesTypes ? !isPrivate && !isStatic : !isClassPrivate(name);
+}
+
 /** The methods that an instance of exactly this class has under a name, with all overloads for this many arguments. */
 export function lookUpMethod(program: Program, classes: readonly Class[], name: string, count?: number): Dispatch {
   const targets: Fn[] = [];
@@ -21,6 +30,7 @@ export function lookUpMethod(program: Program, classes: readonly Class[], name: 
   let gap: string | undefined;
   for (const cls of classes) {
     const isOverridden = (fn: Fn): boolean =>
+      canBeOverridden(fn) &&
       targets.some(
         (known) =>
           known.owner !== cls &&
@@ -31,8 +41,7 @@ export function lookUpMethod(program: Program, classes: readonly Class[], name: 
     const own = (cls.methods.get(name) ?? []).filter((fn) => accepts(fn, count) && !fn.isAbstract && !isOverridden(fn));
     targets.push(...own);
     if (cls.methods.has("")) gap = "its class has a method with a computed name";
-    const hasForeignBase = program.basesOf(cls).some(({ kind }) => kind !== "class");
-    if (targets.length === 0 && hasForeignBase && !cls.initializer.module.dialect.enforcesTypes)
+    if (targets.length === 0 && program.hasForeignBase(cls) && !cls.initializer.module.dialect.enforcesTypes)
       gap = "a base class outside the tree may define it";
   }
   if (targets.some(({ wrapped }) => wrapped)) gap = "it is decorated, or is an accessor";
@@ -100,4 +109,26 @@ function mayBeLambda(program: Program, cls: Class): boolean {
   return program.modules.some(
     ({ wordsNearLambdas }) => wordsNearLambdas && [cls.name, ...takers].some((word) => wordsNearLambdas.has(word)),
   );
+}
+
+const contested = new WeakMap<Class, string | undefined>();
+
+/** A name that a nested Java class inherits and that a class around it declares too. The IR takes it for the outer one. */
+export function contestedName(program: Program, cls: Class): string | undefined {
+  if (contested.has(cls)) return contested.get(cls);
+  const namesOf = ({ methods, statics, fieldTypes }: Class): string[] => [
+    ...methods.keys(),
+    ...statics.keys(),
+    ...fieldTypes.keys(),
+  ];
+  const inherited = program.ancestry(cls).slice(1);
+  const outer = new Set<string>();
+  for (let fn = cls.initializer.parent; fn; fn = fn.parent)
+    if (fn.owner && !inherited.includes(fn.owner)) for (const name of namesOf(fn.owner)) outer.add(name);
+  for (const name of namesOf(cls)) outer.delete(name);
+  contested.set(
+    cls,
+    inherited.flatMap(namesOf).find((name) => outer.has(name)),
+  );
+  return contested.get(cls);
 }

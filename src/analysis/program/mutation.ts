@@ -1,60 +1,38 @@
-// What code elsewhere in the tree can do to a variable, to the object in it, or to a library's function.
+// What code elsewhere in the tree can do to a variable, or to a library's function.
+
 import { type Assignment, type Call, type Expression, type Module, type Variable, WHOLE_EXPORT } from "../ir/ir.js";
-import { nameOf } from "../ir/walk.js";
+import { nameOf, where } from "../ir/walk.js";
+import { type Fields, isFresh, selfOf } from "./fields.js";
 import type { Program } from "./program.js";
 
-/** How many steps into an object something can change it: 0 for the object itself, 1 for what it holds, and so on. */
-export type Depth = number;
-export const NEVER: Depth = Number.POSITIVE_INFINITY;
-
-const TESTS =
-  /^(includes|has|contains|containsKey|containsValue|indexOf|hasOwnProperty|size|isEmpty|join|index|count|equals|test)$/;
-const READERS =
-  /^(keys|values|entries|items|keySet|map|filter|some|every|find|forEach|slice|concat|stream|toArray|copy|toString|\[:\])$/;
-const GETTERS = /^(get|getOrDefault|at)$/;
-const READING_FUNCTIONS =
-  /^(len|sorted|list|tuple|set|frozenset|dict|any|all|enumerate|str|print|\[unpack\]|console\.\w+|JSON\.stringify|Array\.(isArray|from)|Set|Map|Object\.(keys|values|entries|hasOwn|prototype\.hasOwnProperty\.call))$/;
-const VIEWS = /^(Object\.freeze|java\.util\.(Arrays\.asList|Collections\.unmodifiable\w+))$/;
 const PATCHERS = ["assign", "defineProperty", "defineProperties", "setPrototypeOf", "set", "setattr"];
-const MAX_STEPS = 400;
+
+export interface Writers {
+  readonly assignments: readonly Assignment[];
+  /** Why there may be more. */
+  readonly unlisted: string | undefined;
+}
 
 export class Mutation {
   readonly #program: Program;
-  readonly #exposures = [new Map<Variable, Depth>(), new Map<Variable, Depth>()] as const;
-  readonly #instabilities = new Map<Variable, string | undefined>();
+  readonly #fields: Fields;
+  readonly #writers = new Map<Variable, Writers>();
   readonly #patches = new Map<string, Expression | undefined>();
   readonly #leaks = new Map<Module, Expression | undefined>();
   readonly #patchedWholly = new Map<string, Map<string, Expression>>();
 
-  constructor(program: Program) {
+  constructor(program: Program, fields: Fields) {
+    this.#fields = fields;
     this.#program = program;
   }
 
-  /**
-   * How deep other functions can change the object in a variable.
-   * `trustsMethods` is for objects whose own methods are known to leave them alone.
-   */
-  exposure(variable: Variable, trustsMethods = false): Depth {
-    if (!variable.isCaptured && variable.publicNames.length === 0) return NEVER;
-    const known = this.#exposures[trustsMethods ? 1 : 0];
-    const depth =
-      known.get(variable) ??
-      this.#ofVariable(
-        variable,
-        { steps: MAX_STEPS + 4 * variable.reads.length, trustsMethods, seen: new Set() },
-        true,
-      );
-    known.set(variable, depth);
-    return depth;
-  }
-
-  /** Why code that was not followed may assign the variable. */
-  instability(variable: Variable): string | undefined {
-    if (variable.isShared) return "another function assigns it";
-    if (variable.isInjected) return "code outside the tree may assign it";
-    if (variable.publicNames.length === 0 && variable.owner.module.wildcards.length === 0) return undefined;
-    if (!this.#instabilities.has(variable)) this.#instabilities.set(variable, this.#findInstability(variable));
-    return this.#instabilities.get(variable);
+  /** Who may assign the variable, besides its own function. Undefined if nobody can. */
+  writersOf(variable: Variable): Writers | undefined {
+    const isLocal = variable.publicNames.length === 0 && variable.owner.module.wildcards.length === 0;
+    if (isLocal && !variable.isShared && !variable.isInjected) return undefined;
+    const writers = this.#writers.get(variable) ?? this.#findWriters(variable);
+    this.#writers.set(variable, writers);
+    return writers.unlisted || writers.assignments.length > 0 ? writers : undefined;
   }
 
   /** A place where the tree may replace a member of this name on something that it did not create there. */
@@ -62,17 +40,11 @@ export class Mutation {
     const key = `${module.dialect.family} ${includesInstances} ${name}`;
     if (!this.#patches.has(key)) {
       const names = this.#program.names(module);
-      const byName = names.strings
-        .get(name)
-        .find(
-          ({ parent }) =>
-            parent?.kind === "call" &&
-            /^(defineProperty|setattr|patch|object|__setattr__)$/.test(nameOf(parent.callee) ?? ""),
-        );
+      const isOwn = ({ target }: Assignment): boolean =>
+        target.kind === "member" && (selfOf(target.object) !== undefined || isFresh(target.object));
       this.#patches.set(
         key,
-        names.stores.get(name).find((store) => includesInstances || !(isOnSelf(store) || isOnFreshObject(store))) ??
-          byName,
+        names.stores.get(name).find((store) => includesInstances || !isOwn(store)) ?? this.#patchByString(module, name),
       );
     }
     return this.#patches.get(key);
@@ -110,6 +82,21 @@ export class Mutation {
     return this.#leaks.get(module);
   }
 
+  #patchByString(module: Module, name: string): Expression | undefined {
+    const isPatching = ({ parent }: Expression): boolean =>
+      parent?.kind === "call" &&
+      /^(defineProperty|setattr|patch|object|__setattr__)$/.test(nameOf(parent.callee) ?? "");
+    return this.#program.names(module).strings.get(name).find(isPatching);
+  }
+
+  /** In a function that a script exports, `this` is the module. */
+  #selvesOf(module: Module): Expression[] {
+    return [...module.exports].flatMap(([name, variable]) => {
+      const found = this.#program.follow({ kind: "variable", variable });
+      return found.kind === "function" && name !== WHOLE_EXPORT ? (found.fn.self?.reads ?? []) : [];
+    });
+  }
+
   #usesOfModule(module: Module): Expression[] {
     const stem = /([^/]+?)(\/__init__)?\.py$/.exec(module.path)?.[1];
     const candidates = [
@@ -124,7 +111,7 @@ export class Mutation {
     const isAlias = (use: Expression): Variable | undefined =>
       use.parent?.kind === "assign" && use.parent.target.kind === "variable" ? use.parent.target.variable : undefined;
     for (const use of uses) for (const read of isAlias(use)?.reads ?? []) uses.add(read);
-    return [...uses].filter(
+    return [...uses, ...this.#selvesOf(module)].filter(
       (use) => !isAlias(use) && !(use.parent?.kind === "member" && use.parent.name === "default"),
     );
   }
@@ -155,9 +142,25 @@ export class Mutation {
     return patched;
   }
 
-  #findInstability(variable: Variable): string | undefined {
-    const { module, kind } = variable.owner;
-    const where = ({ at }: Expression): string => `${at.fn.module.path}:${at.line}`;
+  #findWriters(variable: Variable): Writers {
+    const { module, owner } = variable.owner;
+    const named = variable.isConstant
+      ? []
+      : variable.publicNames.flatMap((name) => {
+          const stores = this.#fields.storesOn(owner ? this.#fields.relatives(owner) : [], module, name);
+          // A `this` that is no instance of a class may be the module, but only in the module's own functions.
+          return stores.filter(
+            ({ target, at }) => owner || target.kind !== "member" || !selfOf(target.object) || at.fn.module === module,
+          );
+        });
+    return {
+      assignments: [...variable.writes.filter(({ at }) => at.fn !== variable.owner), ...named],
+      unlisted: variable.isInjected ? "code outside the tree may assign it" : this.#findUnlisted(variable),
+    };
+  }
+
+  #findUnlisted(variable: Variable): string | undefined {
+    const { module, kind, owner } = variable.owner;
     if (kind === "module" && module.dialect.family === "python") {
       const shadow = this.#program.fromWildcards(module, variable.name);
       const own = this.#program.follow({ kind: "variable", variable });
@@ -165,10 +168,10 @@ export class Mutation {
       if (other && !(other.kind === "library" && own.kind === "library" && other.name === own.name))
         return "a wildcard import may replace it";
     }
-    if (variable.isConstant) return undefined;
+    if (variable.isConstant || variable.publicNames.length === 0) return undefined;
     for (const name of variable.publicNames) {
-      const patch = this.patchOf(module, name, kind === "initializer");
-      if (patch) return `${where(patch)} may assign it`;
+      const patch = module.dialect.enforcesTypes ? undefined : this.#patchByString(module, name);
+      if (patch) return `${where(patch.at)} may assign it`;
       const blind = this.#program.blindMention(module, name);
       if (
         blind &&
@@ -177,113 +180,14 @@ export class Mutation {
       )
         return `${blind.path} may assign it, but ${blind.reason}`;
     }
-    const reflective =
-      module.dialect.enforcesTypes &&
-      ["getDeclaredField", "getDeclaredFields"].flatMap((name) => this.#program.names(module).calls.get(name))[0];
-    if (reflective) return `reflection at ${where(reflective)} may assign it`;
+    const bulk = module.dialect.enforcesTypes
+      ? (this.#fields.reflection(module) ?? (owner && this.#fields.fillerOf(owner)))
+      : owner && this.#fields.patchOf(owner);
+    if (bulk) return `the code at ${where(bulk)} may assign it without naming it`;
     const leak =
       kind === "module" && variable.publicNames.some((name) => name !== WHOLE_EXPORT) ? this.leakOf(module) : undefined;
-    return leak && `${where(leak)} hands on its whole module`;
+    return leak && `${where(leak.at)} hands on its whole module`;
   }
-
-  #ofVariable(variable: Variable, search: Search, elsewhereOnly = false): Depth {
-    if (search.seen.has(variable)) return NEVER;
-    search.seen.add(variable);
-    const { module } = variable.owner;
-    const names = this.#program.names(module);
-    const isMine = (use: Expression): boolean => {
-      if (use.kind !== "member") return true;
-      const holder = this.#program.define(use.object);
-      const found =
-        holder.kind === "module" || holder.kind === "class"
-          ? this.#program.member(holder, use.name, use.at.fn.module)
-          : undefined;
-      return holder.kind !== "library" && (found?.kind !== "variable" || found.variable === variable);
-    };
-    const uses = [
-      ...variable.reads.filter(({ at }) => !elsewhereOnly || at.fn !== variable.owner),
-      ...variable.publicNames.flatMap((name) =>
-        name === WHOLE_EXPORT ? this.#program.importersOf(module) : names.reads.get(name).filter(isMine),
-      ),
-    ];
-    const isOpen = variable.publicNames.some(
-      (name) =>
-        name !== WHOLE_EXPORT &&
-        (this.#program.blindMention(module, name) || (variable.owner.kind === "module" && this.leakOf(module))),
-    );
-    search.steps += variable.publicNames.length > 0 && elsewhereOnly ? 4 * uses.length : 0;
-    let least = isOpen ? 0 : NEVER;
-    for (const use of uses) if (least > 0) least = Math.min(least, this.#ofUse(use, search));
-    search.seen.delete(variable);
-    return least;
-  }
-
-  #ofUse(use: Expression, search: Search): Depth {
-    const { parent } = use;
-    search.steps -= 1;
-    if (!parent || search.steps < 0) return 0;
-    switch (parent.kind) {
-      case "member":
-      case "index":
-      case "element": {
-        if (parent.object !== use) return NEVER;
-        const outer = parent.parent;
-        if (outer?.kind === "assign" && outer.target === parent) return 0;
-        if (parent.kind !== "member") return 1 + this.#ofUse(parent, search);
-        if (parent.name === "default") return this.#ofUse(parent, search);
-        if (outer?.kind !== "call" || outer.callee !== parent)
-          return search.trustsMethods ||
-            use.at.fn.module.dialect.prototypes ||
-            /^[A-Z_\d]+$|^(length|value)$/.test(parent.name)
-            ? 1 + this.#ofUse(parent, search)
-            : 0;
-        if (TESTS.test(parent.name)) return NEVER;
-        if (GETTERS.test(parent.name)) return 1 + this.#ofUse(outer, search);
-        const seesWhole = outer.args.some(({ value }) => value.kind === "function" && value.fn.parameters.length > 2);
-        return (READERS.test(parent.name) && !seesWhole) || search.trustsMethods ? 1 : 0;
-      }
-      case "call":
-        return parent.callee === use ? NEVER : this.#ofArgument(use, parent, search);
-      case "assign":
-        if (parent.target.kind !== "variable") return 0;
-        return Math.min(this.#ofVariable(parent.target.variable, search), this.#ofUse(parent, search));
-      case "conditional":
-        return parent.test === use ? NEVER : this.#ofUse(parent, search);
-      case "logical":
-      case "cast":
-      case "sequence":
-        return this.#ofUse(parent, search);
-      case "binary":
-        if (parent.operator === "extend" && parent.left === use) return 0;
-        return ["+", "*", "|", "&", "^", "extend", "other"].includes(parent.operator) ? 1 : NEVER;
-      case "list":
-        return parent.items.some(({ value, spread }) => value === use && spread) ? 1 : 0;
-      case "record":
-        return parent.entries.some(({ key, value }) => value === use && !key) ? 1 : 0;
-      default:
-        return ["evaluate", "if", "switch", "unary", "template"].includes(parent.kind) ? NEVER : 0;
-    }
-  }
-
-  #ofArgument(use: Expression, call: Call, search: Search): Depth {
-    const callee = this.#program.define(call.callee);
-    if (callee.kind === "library" && VIEWS.test(callee.name)) return this.#ofUse(call, search);
-    if (callee.kind === "library" && READING_FUNCTIONS.test(callee.name)) return 1;
-    if (call.callee.kind === "member" && call.callee.name === "join" && call.callee.object.kind === "literal")
-      return NEVER;
-    const position = call.args.findIndex(({ value }) => value === use);
-    const isPlain = callee.kind === "function" && call.args.every(({ name, spread }) => !name && !spread);
-    const parameter = isPlain ? callee.fn.parameters[position] : undefined;
-    return parameter && !parameter.gathers && parameter.variable.reflectedAt.length === 0
-      ? this.#ofVariable(parameter.variable, search)
-      : 0;
-  }
-}
-
-interface Search {
-  steps: number;
-  readonly trustsMethods: boolean;
-  readonly seen: Set<Variable>;
 }
 
 function isDiscarded({ parent }: Expression): boolean {
@@ -292,18 +196,4 @@ function isDiscarded({ parent }: Expression): boolean {
 
 function isCallee(use: Expression): boolean {
   return use.parent?.kind === "call" && use.parent.callee === use;
-}
-
-function isOnSelf({ target }: Assignment): boolean {
-  return (
-    target.kind === "member" &&
-    target.object.kind === "variable" &&
-    target.object.variable.owner.self === target.object.variable
-  );
-}
-
-function isOnFreshObject({ target }: Assignment): boolean {
-  const variable = target.kind === "member" && target.object.kind === "variable" ? target.object.variable : undefined;
-  const value = variable && !variable.isReassigned ? variable.writes[0]?.value : undefined;
-  return variable?.publicNames.length === 0 && ["record", "list", "function"].includes(value?.kind ?? "");
 }

@@ -11,6 +11,10 @@ export class MultiMap<Key, Item> {
     else this.#items.set(key, [item]);
   }
 
+  all(): Item[] {
+    return [...this.#items.values()].flat();
+  }
+
   get(key: Key): readonly Item[] {
     return this.#items.get(key) ?? [];
   }
@@ -28,7 +32,7 @@ export class Names {
   /** Methods, and functions that are stored as members. */
   readonly methods = new MultiMap<string, Fn>();
   readonly imports: ExpressionOf<"import">[] = [];
-  /** String literals that could name something. */
+  /** String literals that could name something, by the last part of that name. */
   readonly strings = new MultiMap<string, Expression>();
   readonly closures: Fn[] = [];
 
@@ -67,7 +71,8 @@ export class Names {
         this.imports.push(node);
         return;
       case "literal":
-        if (typeof node.value === "string" && /^[\w$#]{1,80}$/.test(node.value)) this.strings.add(node.value, node);
+        if (typeof node.value === "string" && /^[\w$#.:]{1,200}$/.test(node.value))
+          this.strings.add(node.value.replace(/^.*[.:]/, ""), node);
         return;
       case "function":
         this.closures.push(node.fn);

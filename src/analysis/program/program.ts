@@ -9,6 +9,7 @@ import {
   WHOLE_EXPORT,
 } from "../ir/ir.js";
 import type { Catalog } from "../library/catalog.js";
+import type { Mentions } from "./mentions.js";
 import { type Imported, Modules } from "./modules.js";
 import { MultiMap, Names } from "./names.js";
 
@@ -26,6 +27,8 @@ export interface Blind {
 }
 
 const MAX_INDIRECTION = 24;
+/** Bases from a library that give an instance no state and no behaviour. */
+const MARKER = /(^|\.)(Serializable|Cloneable|Comparable|(Auto)?Closeable|Runnable|ABC)$/;
 const UNRESOLVED: Definition = { kind: "unresolved" };
 
 /** The whole tree as IR, with its names linked. */
@@ -34,6 +37,7 @@ export class Program {
   readonly blind: readonly Blind[];
   readonly catalog: Catalog;
   readonly files: Modules;
+  readonly mentions: Mentions;
   readonly #names = { javascript: new Names(), python: new Names(), java: new Names() };
   readonly #subclasses = new MultiMap<Class, Class>();
   readonly #bases = new Map<Class, Definition[]>();
@@ -46,7 +50,9 @@ export class Program {
     blind: readonly Blind[],
     files: readonly { path: string; link?: string | undefined }[],
     catalog: Catalog,
+    mentions: Mentions,
   ) {
+    this.mentions = mentions;
     this.modules = modules;
     this.blind = blind;
     this.catalog = catalog;
@@ -77,6 +83,13 @@ export class Program {
 
   basesOf(cls: Class): readonly Definition[] {
     return this.#bases.get(cls) ?? [];
+  }
+
+  /** Whether code that is not in the tree is among the class's direct bases. */
+  hasForeignBase(cls: Class): boolean {
+    return this.basesOf(cls).some(
+      (base) => base.kind !== "class" && !(base.kind === "library" && MARKER.test(base.name)),
+    );
   }
 
   /** Whether a value of this library type may really be an instance of a class in the tree. */

@@ -1,9 +1,9 @@
 // Every call of a function, or why they cannot all be known.
 import type { World } from "../interpreter/world.js";
 import type { Call, Expression, Fn, Variable } from "../ir/ir.js";
-import { spanOf } from "../ir/walk.js";
+import { spanOf, where } from "../ir/walk.js";
 import { accepts } from "../program/dispatch.js";
-import { Stopped, where } from "./obstacle.js";
+import { Stopped } from "./obstacle.js";
 
 const REFLECTION = [
   "getDeclaredMethod",
@@ -54,6 +54,9 @@ export function callersOf(world: World, fn: Fn): Call[] {
   if (reflection) stop("reflection", `the code at ${where(reflection)} can reach it without naming it`, reflection);
   const blind = isVisible ? program.blindMention(fn.module, name) : undefined;
   if (blind) stop("parse-error", `${blind.path} may call it, but ${blind.reason}`);
+
+  const page = isVisible && !fn.isPrivate && !fn.module.dialect.prototypes ? program.mentions.find(name) : undefined;
+  if (page) stop("reflection", `${page} may name it to a framework`);
 
   const uses = [
     ...(holder?.reads ?? []),

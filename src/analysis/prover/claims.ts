@@ -4,6 +4,7 @@ import { Stopped } from "./obstacle.js";
 
 /** Broad CWEs that scanners put beside a precise one, and that add nothing to it. */
 const COMPANIONS: Readonly<Record<string, readonly WeaknessClass[]>> = {
+  "CWE-20": ["deserialization"],
   "CWE-99": ["path"],
   "CWE-116": ["xss", "code"],
 };

@@ -1,9 +1,12 @@
 // The code that a finding's lines stand for.
+import type { World } from "../interpreter/world.js";
 import type { Call, Expression, Fn, Module, Span, Variable } from "../ir/ir.js";
 import { type IrNode, nameOf, nodesIn } from "../ir/walk.js";
 import { Stopped } from "./obstacle.js";
 
 const BUILDERS = /^(format|formatted|concat|append|join|push|resolve|File|get|of|Path|StringBuilder|StringBuffer)$/;
+const COLLECTS =
+  /^(append|push|unshift|insert|extend|update|offer|write|set|(add|put)(All|First|Last|Element|IfAbsent)?|setdefault)$/;
 const MAX_STRETCHES = 100;
 
 function isExpression(node: IrNode): node is Expression {
@@ -60,13 +63,13 @@ export class Lines {
 
   /**
    * For lines that only build a string or a path: these, and all lines that use it or something made from it.
-   * Undefined if they build nothing.
+   * Undefined if they build nothing. With `byAnyCall`, whatever a call returns counts as built.
    */
-  withUses(isSink: (name: string) => boolean): Lines | undefined {
+  withUses(world: World, byAnyCall: boolean): Lines | undefined {
     const builds = (expression: Expression): boolean =>
       expression.kind === "template" ||
       (expression.kind === "binary" && ["+", "extend", "%", "/"].includes(expression.operator)) ||
-      (expression.kind === "call" && BUILDERS.test(shortName(expression)));
+      (expression.kind === "call" && (byAnyCall || BUILDERS.test(shortName(expression))));
     const pending = new Set(this.#expressions().filter(builds));
     if (pending.size === 0) return undefined;
     const stretches = [...this.#stretches];
@@ -75,13 +78,10 @@ export class Lines {
       if (stretches.length > MAX_STRETCHES)
         throw new Stopped("budget", "what these lines build is used in too many places", expression.at);
       stretches.push(expression.at);
-      for (const variable of holdersOf(expression, isSink)) {
-        if (
-          variable.publicNames.length > 0 &&
-          (variable.owner.kind !== "module" || variable.owner.module.dialect.prototypes)
-        )
+      for (const variable of holdersOf(world, expression)) {
+        if (isUsedElsewhere(world, variable))
           throw new Stopped(
-            "no-sink",
+            "aliasing",
             `these lines hold no sink, and ${variable.name} can be used from elsewhere`,
             expression.at,
           );
@@ -93,23 +93,53 @@ export class Lines {
   }
 }
 
+/** Python publishes every top-level name, so there it matters whether any other file uses it. */
+function isUsedElsewhere({ program, mutation }: World, { publicNames, owner }: Variable): boolean {
+  const { module } = owner;
+  if (owner.kind !== "module" || module.dialect.prototypes) return publicNames.length > 0;
+  return publicNames.some(
+    (name) =>
+      program.names(module).reads.get(name).length > 0 || program.blindMention(module, name) || mutation.leakOf(module),
+  );
+}
+
+function leaves(at: Span): Stopped {
+  return new Stopped("aliasing", "these lines hold no sink, and what they build leaves the function", at);
+}
+
+/** The variable whose object a call such as `list.add(value)` adds to. It must be the only name of that object so far. */
+function collectorOf(call: Call): Variable | undefined {
+  if (call.callee.kind !== "member" || !COLLECTS.test(call.callee.name)) return undefined;
+  let receiver = call.callee.object;
+  while (receiver.kind === "call" && receiver.callee.kind === "member" && receiver.callee.name === "append")
+    receiver = receiver.callee.object;
+  const isNew = (value: Expression): boolean =>
+    value.kind === "call"
+      ? value.constructs === true || /^(list|set|dict|StringIO)$/.test(shortName(value))
+      : ["list", "record", "literal"].includes(value.kind);
+  if (isNew(receiver)) return undefined;
+  const variable = receiver.kind === "variable" ? receiver.variable : undefined;
+  if (!variable?.writes.length || !variable.writes.every(({ value }) => isNew(value))) throw leaves(call.at);
+  return variable;
+}
+
 /** The variables that the value of an expression ends up in. Nothing of it is in the result of a sink. */
-function holdersOf(expression: Expression, isSink: (name: string) => boolean): Variable[] {
+function holdersOf({ program, entries }: World, expression: Expression): Variable[] {
+  const { fn } = expression.at;
+  const isSink = (call: Call): boolean =>
+    !BUILDERS.test(shortName(call)) && program.catalog.isSinkName(fn.module, shortName(call));
+  const isOnlyAnswered =
+    entries.all.get(fn)?.returns === "body" && program.names(fn.module).calls.get(fn.name).length === 0;
   const holders: Variable[] = [];
   for (let node: Expression = expression; node.parent; ) {
     const { parent } = node;
-    if (parent.kind === "return" || (parent.kind === "assign" && parent.target.kind !== "variable")) {
-      throw new Stopped("no-sink", "these lines hold no sink, and what they build leaves the function", node.at);
-    }
+    const isYielded = parent.kind === "opaque" && fn.deferred === "generator";
+    const isStored = parent.kind === "assign" && parent.target.kind !== "variable";
+    if ((parent.kind === "return" && !isOnlyAnswered) || isYielded || isStored) throw leaves(node.at);
     if (parent.kind === "assign" && parent.target.kind === "variable") holders.push(parent.target.variable);
-    const call = node.kind === "call" ? node : parent.kind === "call" && parent.callee !== node ? parent : undefined;
-    let receiver =
-      call?.callee.kind === "member" && /^(append|push|add|insert)$/.test(call.callee.name)
-        ? call.callee.object
-        : undefined;
-    while (receiver?.kind === "call" && receiver.callee.kind === "member") receiver = receiver.callee.object;
-    if (receiver?.kind === "variable") holders.push(receiver.variable);
-    const isConsumed = parent.kind === "call" && !BUILDERS.test(shortName(parent)) && isSink(shortName(parent));
+    const calls = [node, parent].filter((call): call is Call => call.kind === "call" && call.callee !== node);
+    holders.push(...calls.flatMap((call) => (isSink(call) ? [] : (collectorOf(call) ?? []))));
+    const isConsumed = parent.kind === "call" && isSink(parent);
     if (!isExpression(parent) || isConsumed || (parent.kind === "conditional" && parent.test === node)) break;
     node = parent;
   }

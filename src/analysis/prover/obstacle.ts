@@ -13,7 +13,3 @@ export class Stopped extends Error {
     this.obstacle = { code, message, ...(at && { place: placeOf(at) }) };
   }
 }
-
-export function where({ fn, line }: Span): string {
-  return `${fn.module.path}:${line}`;
-}

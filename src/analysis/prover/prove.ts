@@ -77,16 +77,19 @@ export class Prover {
       }
       return search;
     };
+    let search: Search;
     try {
-      return attempt(lines);
+      search = attempt(lines);
     } catch (error) {
       const mayOnlyBuild = error instanceof Stopped && (error.obstacle.code === "no-sink" || error.isPrepared);
-      const uses = mayOnlyBuild
-        ? lines.withUses((name) => this.#world.program.catalog.isSinkName(module, name))
-        : undefined;
+      const uses = mayOnlyBuild ? lines.withUses(this.#world, false) : undefined;
       if (!uses) throw error;
       return attempt(uses);
     }
+    // A harmless sink inside a helper says nothing about a query that the lines put together.
+    const isBeside = search.builds && !search.hits.some(({ at }) => lines.overlap(at));
+    const uses = isBeside ? lines.withUses(this.#world, true) : undefined;
+    return uses ? attempt(uses) : search;
   }
 
   #write({ hits, reasons, modules, assumptions }: Search, weaknesses: WeaknessClass[]): Proof {

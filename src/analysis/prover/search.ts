@@ -4,16 +4,16 @@ import type { Objection } from "../contexts/judgement.js";
 import type { Hit, Run } from "../interpreter/run.js";
 import type { World } from "../interpreter/world.js";
 import type { Expression, Fn, Module } from "../ir/ir.js";
-import { spanOf } from "../ir/walk.js";
+import { spanOf, where } from "../ir/walk.js";
 import { contentsOf, type Reason, type Value } from "../values/value.js";
 import type { WeaknessClass } from "../weakness.js";
 import { callersOf } from "./callers.js";
 import type { Lines } from "./lines.js";
-import { Stopped, where } from "./obstacle.js";
+import { Stopped } from "./obstacle.js";
 
 const ALLOWANCE = 40_000;
 const MAX_RUNS = 200;
-const MAX_CALLER_DEPTH = 5;
+const MAX_CALLER_DEPTH = 7;
 const FILE_ASSUMPTION = "The files that these lines read and send hold no hostile markup.";
 
 function reasonsIn(value: Value, depth = 0): Reason[] {
@@ -27,6 +27,8 @@ export class Search {
   readonly reasons: Reason[] = [];
   readonly modules = new Set<Module>();
   readonly assumptions = new Set<string>();
+  /** Whether the lines leave a text of outside data for other lines. */
+  builds = false;
   readonly #world: World;
   readonly #lines: Lines;
   readonly #claimed: readonly WeaknessClass[];
@@ -98,6 +100,7 @@ export class Search {
       );
       for (const assumption of judgement.assumptions) this.assumptions.add(assumption);
     }
+    this.builds ||= run.builds;
     for (const module of run.modules) this.modules.add(module);
     for (const assumption of run.assumptions) this.assumptions.add(assumption);
   }

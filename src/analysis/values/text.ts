@@ -49,6 +49,21 @@ export function holesOf(value: Value): Unknown[] {
   return holes;
 }
 
+/** Whether it may be a string that was put together from something other than literals and numbers. */
+export function isBuilt({ options }: Value): boolean {
+  const texts = options.filter((option) => option.kind === "text" && !option.library);
+  return holesOf(oneOf(texts)).some((hole) => !isFixed(hole) && hole.type !== "number" && hole.type !== "boolean");
+}
+
+/** Whether reading or printing the value, whose objects must be frozen, may run a function of the tree. */
+export function mayRunCode({ options }: Value): boolean {
+  return options.some((option) =>
+    option.kind === "frozen"
+      ? option.cell.shape === "instance" || contentsOf(option.cell).some(mayRunCode)
+      : !["constant", "text", "unknown", "pattern"].includes(option.kind),
+  );
+}
+
 /** The texts that a value turns into. Its objects must be frozen. */
 export function textsOf(value: Value, at: Span): Parts[] {
   return value.options.flatMap((option): Parts[] => {
@@ -60,18 +75,16 @@ export function textsOf(value: Value, at: Span): Parts[] {
       return [...textsOf(anyOf(items), at), ...(escaped ? [[escaped]] : [])];
     }
     const inner = oneOf([option]);
-    const isPlain =
-      option.kind === "frozen" && option.cell.shape !== "instance" && !contentsOf(option.cell).some(mayRunCode);
-    const marks = isPlain && holesOf(inner).every(isFixed) ? (["fixed"] as const) : NONE;
+    const marks = !mayRunCode(inner) && holesOf(inner).every(isFixed) ? (["fixed"] as const) : NONE;
     return [[unknownOption("an object turned into text", at, { type: "string", marks, taints: taintsOf(inner) })]];
   });
 }
 
-function mayRunCode(value: Value): boolean {
-  return value.options.some((option) => !["constant", "text", "unknown"].includes(option.kind));
-}
-
-export function append(left: Parts, right: Parts, at: Span): Parts {
+export function append(left: Parts, given: Parts, at: Span): Parts {
+  // A normalised path with something before it is no longer one.
+  const isStamp = (part: Part): boolean =>
+    typeof part === "object" && part.kind === "unknown" && part.marks.includes("normalized");
+  const right = left.length > 0 && given.some(isStamp) ? given.filter((part) => !isStamp(part)) : given;
   const [last, first] = [left.at(-1), right[0]];
   const parts =
     typeof last === "string" && typeof first === "string"

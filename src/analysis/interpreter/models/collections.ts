@@ -1,4 +1,5 @@
 import type { Span } from "../../ir/ir.js";
+import { seesThirdArgument } from "../../ir/walk.js";
 import { WORD } from "../../values/characters.js";
 import { anyOf } from "../../values/join.js";
 import { blurValue, reasonsOf } from "../../values/text.js";
@@ -152,23 +153,13 @@ const newMap: Model = (invocation) => {
 
 function view(part: (cell: Cell) => Value[]): Model {
   return (invocation) => {
-    const { run, at } = invocation;
+    const { run } = invocation;
     const [source = NOTHING] = operandsOf(invocation);
     const cell = onlyCell(run, source);
     if (!cell || !["record", "map", "set"].includes(cell.shape)) return undefined;
-    // Outside `Object.keys` it is a live view, so it holds only while the collection cannot change.
-    const { parent } = invocation.call;
-    const isKept =
-      !invocation.name.startsWith("Object.") &&
-      parent?.kind === "assign" &&
-      parent.target.kind === "variable" &&
-      parent.target.variable.name !== "";
-    if (isKept && source.options.some(({ kind }) => kind === "object")) run.heap.escape(source, at);
-    const current = onlyCell(run, source) ?? cell;
-    return {
-      ...run.heap.allocate(cellOf("list", { rest: run.heap.readFrom(current, part(current)) })),
-      reasons: source.reasons,
-    };
+    const list = run.heap.allocate(cellOf("list", { rest: run.heap.readFrom(cell, part(cell)) }));
+    if (!invocation.name.startsWith("Object.")) run.heap.link(list, source);
+    return { ...list, reasons: source.reasons };
   };
 }
 
@@ -180,7 +171,7 @@ function overElements(invocation: Invocation, use: (element: Value, result: Valu
   const isFunction =
     callback?.kind === "function" &&
     !callback.fn.deferred &&
-    callback.fn.parameters.length < 3 &&
+    !seesThirdArgument(callback.fn) &&
     canInline(run, callback.fn);
   if (args.length !== 1 || args[0]?.options.length !== 1 || !(isNumeric || isFunction)) return undefined;
   const element = elementOf(run, receiver, at);

@@ -25,7 +25,7 @@ import {
 } from "../../values/value.js";
 import { numberFrom } from "../conversions.js";
 import { among, assume, confined, negate, typed, verdict } from "../guards.js";
-import { withEntry } from "../heap.js";
+import { loosen, withEntry } from "../heap.js";
 import { lengthOf, remembered } from "../members.js";
 import { equality } from "../operators.js";
 import { State } from "../state.js";
@@ -89,8 +89,16 @@ const BASIC_MODELS = {
         ? only
         : run.heap.allocate(cellOf("tuple", { items: args, isImmutable: true }));
     const builders = receiver.options.filter((option) => run.heap.cell(option));
-    if (builders.length > 0 && args.length === 0) return undefined;
-    for (const list of command === only && run.isWatched(at) ? command.options : []) {
+    if (builders.length > 0 && args.length === 0) {
+      // It hands out the list that it will run.
+      for (const list of builders.flatMap(
+        (builder) => run.heap.cell(builder)?.slots.get("string:command")?.value.options ?? [],
+      ))
+        run.heap.update(list, at, [], loosen);
+      run.heap.escape(receiver, at);
+      return undefined;
+    }
+    for (const list of run.isWatched(at) ? command.options : []) {
       if (list.kind === "object") run.heap.keptBySink.set(list.id, at);
     }
     for (const builder of builders)

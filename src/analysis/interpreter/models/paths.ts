@@ -1,6 +1,8 @@
 // File paths and URLs: how they are put together, and the guards that keep them in bounds.
 
+import { posix } from "node:path";
 import type { Span } from "../../ir/ir.js";
+import { isUrlEdited } from "../../program/edits.js";
 import { blur, isFixed } from "../../values/blur.js";
 import { ANY_CHARACTER, charactersOf } from "../../values/characters.js";
 import { append, blurValue, holesOf, product, reasonsOf, textOption, textsOf, textValue } from "../../values/text.js";
@@ -86,7 +88,9 @@ function isChosenFolder(run: Run, folder: Value, at: Span): boolean {
     parts.some((part) =>
       typeof part === "string" ? /[^/\\.:]/.test(part) : part.kind === "unknown" && part.characters !== 0n,
     );
-  return holesOf(frozen).every(isFixed) && textsOf(frozen, at).every(isNamed);
+  const resolved = (parts: Parts): Parts =>
+    parts.map((part, index) => (index === 0 && typeof part === "string" ? posix.normalize(part) : part));
+  return holesOf(frozen).every(isFixed) && textsOf(frozen, at).map(resolved).every(isNamed);
 }
 
 function isBelow({ run, receiver, args: [folder = NOTHING], at }: Invocation): Narrowed {
@@ -113,8 +117,10 @@ const startsWith: Model = ({ run, receiver, args, at }) => {
     const last = parts.at(-1);
     return typeof last === "string" && /[/\\]$/.test(last);
   });
-  if (isNormalized(receiver))
-    return verdict(endsInSeparator && isChosenFolder(run, prefix, at) ? contained(run, receiver, at) : [], []);
+  if (isNormalized(receiver)) {
+    if (!isChosenFolder(run, prefix, at)) return verdict([], []);
+    return verdict(endsInSeparator ? contained(run, receiver, at) : looselyChecked(run, receiver, at, "path"), []);
+  }
   const prefixes = constantsOf(prefix)?.map(({ value }) => String(value));
   if (!prefixes) return verdict([], []);
   const reason = envelope(at, "This test demands a fixed beginning.", { weaknesses: ["ssrf", "redirect"] });
@@ -158,9 +164,9 @@ const startsWith: Model = ({ run, receiver, args, at }) => {
   return verdict(begun, text === "//" ? looselyChecked(run, receiver, at, "redirect") : []);
 };
 
-const parseUrl: Model = ({ run, args, at }) => {
+const parseUrl: Model = ({ run, call, args, at }) => {
   const [first, second] = args;
-  if (!first) return undefined;
+  if (!first || (at.fn.module.dialect.prototypes && isUrlEdited(run.world.program, call))) return undefined;
   if (!second)
     return {
       ...textValue(textsOf(run.heap.snapshot(first, at), at), first.reasons),

@@ -1,7 +1,7 @@
 import { blur, isFixed, uniteReasons } from "../../values/blur.js";
 import { ANY_CHARACTER, allBut, type Characters, charactersOf, inAnyCase } from "../../values/characters.js";
 import { anyOf } from "../../values/join.js";
-import { blurValue, concatenate, holesOf, pieceOf, reasonsOf, textValue } from "../../values/text.js";
+import { blurValue, concatenate, holesOf, mayRunCode, pieceOf, reasonsOf, textValue } from "../../values/text.js";
 import {
   cellOf,
   constant,
@@ -30,10 +30,9 @@ function textOf({ run, at }: Invocation, value: Value): Unknown {
 }
 
 export function areLiteral({ run, at }: Invocation, values: readonly Value[]): boolean {
-  return values.every(
-    (value) =>
-      value.options.every(({ kind }) => kind !== "function") && holesOf(run.heap.snapshot(value, at)).every(isFixed),
-  );
+  return values
+    .map((value) => run.heap.snapshot(value, at))
+    .every((value) => !mayRunCode(value) && holesOf(value).every(isFixed));
 }
 
 /** Some string that is computed from these values alone. */
@@ -216,7 +215,12 @@ export function replaceText(invocation: Invocation, isEvery: boolean): Value | u
 
 const newBuilder: Model = (invocation) => {
   const { run, at } = invocation;
-  const [first] = operandsOf(invocation);
+  const [first, charset] = operandsOf(invocation);
+  const isUtf8 = charset?.options.every((option) =>
+    /UTF.?8$/i.test(option.kind === "unknown" ? option.why : (knownString(charset) ?? "")),
+  );
+  if (first && isUtf8 === false)
+    return run.heap.allocate(cellOf("builder", { items: [computed(invocation, [first])] }));
   const content = !first || first.options.every(isNumber) ? constant("") : stringify(run, [first], at);
   return run.heap.allocate(cellOf("builder", { items: [content] }));
 };
