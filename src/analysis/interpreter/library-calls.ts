@@ -6,7 +6,7 @@ import type { Behaviour } from "../library/table.js";
 import { isFixed, uniteTaints } from "../values/blur.js";
 import { anyOf } from "../values/join.js";
 import { holesOf, mapHoles, taintsOf, textsOf, textValue } from "../values/text.js";
-import { knownString, NONE, type Unknown, unknown, type Value, withMarks } from "../values/value.js";
+import { constantsOf, knownString, NONE, type Unknown, unknown, type Value, withMarks } from "../values/value.js";
 import { type Arguments, canInline, runLater } from "./invoke.js";
 import { remembered } from "./members.js";
 import { MODELS } from "./models/index.js";
@@ -153,8 +153,11 @@ export function callLibrary(
     return callUnknown(site, receiver, `${where(patch.at)} may replace it`, library);
   }
   if (sanitizer) {
+    const others = [...named].filter(
+      ([option, value]) => !constantsOf(value)?.every((given) => sanitizer.options?.[option]?.includes(given.value)),
+    );
     const isUsual =
-      !isGuess && !hasSpread && args.length + named.size <= (sanitizer.maxArguments ?? Number.POSITIVE_INFINITY);
+      !isGuess && !hasSpread && args.length + others.length <= (sanitizer.maxArguments ?? Number.POSITIVE_INFINITY);
     if (!isUsual)
       return callUnknown(
         site,
@@ -163,7 +166,7 @@ export function callLibrary(
         library,
       );
     if (behaviour.isDeclared) release(site, receiver);
-    return sanitize(run, name, sanitizer, args[sanitizer.operand ?? 0] ?? [...named.values()][0] ?? receiver, at);
+    return sanitize(run, name, sanitizer, args[sanitizer.operand ?? 0] ?? others[0]?.[1] ?? receiver, at);
   }
   const modelled = model && !hasSpread ? MODELS[model](invocation) : undefined;
   if (sinks) reachSinks(invocation, modelled);

@@ -52,6 +52,8 @@ export interface Annotation {
   readonly name: string;
   /** Its first argument, if that is a string. */
   readonly text?: string | undefined;
+  /** Its arguments as they are written. */
+  readonly written?: string | undefined;
 }
 
 export interface Parameter {

@@ -3,7 +3,6 @@ import type { PinnedTree } from "../../source/tree.js";
 import { frontEndOf, lowerFile } from "../frontends/index.js";
 import type { Dialect, Module } from "../ir/ir.js";
 import type { Catalog } from "../library/catalog.js";
-import { Mentions } from "./mentions.js";
 import { type Blind, Program } from "./program.js";
 
 /** Files without a front end whose code can call into a family that has one. */
@@ -51,5 +50,5 @@ export async function loadProgram(tree: PinnedTree, catalog: Catalog): Promise<P
     if (family || (extname(path) === "" && !link))
       blind.push({ path, family, reason: `it was not pinned (${reason})`, text: undefined });
   }
-  return new Program(modules, blind, tree.manifest.files, catalog, new Mentions(tree));
+  return new Program(modules, blind, tree, catalog);
 }

@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import type { PinnedTree } from "../../source/tree.js";
+import { readAliases } from "../frontends/javascript/aliases.js";
 import {
   type Class,
   type Dialect,
@@ -9,7 +11,7 @@ import {
   WHOLE_EXPORT,
 } from "../ir/ir.js";
 import type { Catalog } from "../library/catalog.js";
-import type { Mentions } from "./mentions.js";
+import { Mentions } from "./mentions.js";
 import { type Imported, Modules } from "./modules.js";
 import { MultiMap, Names } from "./names.js";
 
@@ -45,18 +47,12 @@ export class Program {
   readonly #importers = new MultiMap<Module, Expression>();
   readonly #imported = new Map<Expression, Imported>();
 
-  constructor(
-    modules: readonly Module[],
-    blind: readonly Blind[],
-    files: readonly { path: string; link?: string | undefined }[],
-    catalog: Catalog,
-    mentions: Mentions,
-  ) {
-    this.mentions = mentions;
+  constructor(modules: readonly Module[], blind: readonly Blind[], tree: PinnedTree, catalog: Catalog) {
+    this.mentions = new Mentions(tree);
     this.modules = modules;
     this.blind = blind;
     this.catalog = catalog;
-    this.files = new Modules(modules, files, (name) => catalog.knowsType(name));
+    this.files = new Modules(modules, tree.manifest.files, (name) => catalog.knowsType(name), readAliases(tree));
     for (const module of modules) this.names(module).add(module);
     for (const expression of Object.values(this.#names).flatMap(({ imports }) => imports)) {
       const imported = this.files.resolve(expression.at.fn.module, expression.specifier);

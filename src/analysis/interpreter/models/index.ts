@@ -32,6 +32,7 @@ import { State } from "../state.js";
 import { absorb } from "../stores.js";
 import { COLLECTION_MODELS } from "./collections.js";
 import { FORMAT_MODELS } from "./formats.js";
+import { LIBRARY_MODELS } from "./libraries.js";
 import { type Invocation, type Model, operandsOf } from "./model.js";
 import { PATH_MODELS } from "./paths.js";
 import { PATTERN_MODELS } from "./patterns.js";
@@ -216,6 +217,7 @@ export const MODELS = {
   ...PATTERN_MODELS,
   ...PATH_MODELS,
   ...COLLECTION_MODELS,
+  ...LIBRARY_MODELS,
 };
 
 export type ModelName = keyof typeof MODELS;
