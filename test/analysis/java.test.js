@@ -1,3 +1,4 @@
+import { casesOf } from "./cases.js";
 import { java } from "./languages.js";
 
 const { proves, finds, doubts } = java;

@@ -1,3 +1,4 @@
+import { casesOf } from "./cases.js";
 import { javascript } from "./languages.js";
 
 const { proves, finds, doubts } = javascript;

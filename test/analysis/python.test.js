@@ -1,3 +1,4 @@
+import { casesOf } from "./cases.js";
 import { python } from "./languages.js";
 
 const { proves, finds, doubts } = python;

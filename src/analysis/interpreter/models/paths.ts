@@ -117,10 +117,8 @@ const startsWith: Model = ({ run, receiver, args, at }) => {
     const last = parts.at(-1);
     return typeof last === "string" && /[/\\]$/.test(last);
   });
-  if (isNormalized(receiver)) {
-    if (!isChosenFolder(run, prefix, at)) return verdict([], []);
-    return verdict(endsInSeparator ? contained(run, receiver, at) : looselyChecked(run, receiver, at, "path"), []);
-  }
+  if (isNormalized(receiver))
+    return verdict(endsInSeparator && isChosenFolder(run, prefix, at) ? contained(run, receiver, at) : [], []);
   const prefixes = constantsOf(prefix)?.map(({ value }) => String(value));
   if (!prefixes) return verdict([], []);
   const reason = envelope(at, "This test demands a fixed beginning.", { weaknesses: ["ssrf", "redirect"] });
