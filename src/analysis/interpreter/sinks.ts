@@ -3,7 +3,6 @@
 import { judge } from "../contexts/judge.js";
 import type { Span } from "../ir/ir.js";
 import { type Condition, NOT_HTML, type SinkRule } from "../library/table.js";
-import { isFixed } from "../values/blur.js";
 import { anyOf, simplify } from "../values/join.js";
 import { holesOf, product, reasonsOf, taintsOf, textsOf, textValue, withHop } from "../values/text.js";
 import {
@@ -231,13 +230,10 @@ function reachSink(invocation: Invocation, rule: SinkRule, result: Value | undef
   return true;
 }
 
-/** Records each sink that a library call is. `result` is what its model made of the arguments. */
-export function reachSinks(invocation: Invocation, result: Value | undefined): void {
-  const { run, name, behaviour, args, named, at } = invocation;
-  const understood = (behaviour.sinks ?? []).filter((rule) => reachSink(invocation, rule, result) && !rule.isQuiet);
-  if (understood.length > 0 || result || !run.isWatched(at) || behaviour.sinks?.every(({ isQuiet }) => isQuiet)) return;
-  if (!holesOf(run.heap.snapshot(anyOf([...args, ...named.values()]), at)).every(isFixed))
-    run.doubt("unknown-call", `${name.replace("*.", "")} is given outside data in a way that is not modelled`, at);
+/** Records each sink that a library call is, and says whether it is any. `result` is what its model made. */
+export function reachSinks(invocation: Invocation, result: Value | undefined): boolean {
+  const rules = (invocation.behaviour.sinks ?? []).filter((rule) => reachSink(invocation, rule, result));
+  return rules.some(({ isQuiet }) => !isQuiet);
 }
 
 const REDIRECT = "redirect:";
