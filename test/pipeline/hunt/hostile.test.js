@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { describeLimit } from "../../../src/report/limit-words.js";
 import { findgate } from "../../support/engagement.js";
 import { testInSandbox } from "../../support/sandbox.js";
 import { modelServer, PROVIDERS } from "../model-server.js";
@@ -120,7 +121,9 @@ for (const provider of PROVIDERS) {
     ]);
     expect([seed.attack_chains, seed.knowledge_triples]).toEqual([[], []]);
     expect(existsSync(join(ground.workspace, "handoff/shop/fixes"))).toBe(false);
-    expect(seed.limits.find(({ message }) => /devils_advocate left 2/.test(message)).findings.sort()).toEqual(REAL);
+    expect(seed.limits.find((limit) => /devils_advocate left 2/.test(describeLimit(limit))).findings.sort()).toEqual(
+      REAL,
+    );
 
     const denied = ground.entries().filter(({ decision }) => decision === "deny");
     expect(denied.map(({ principal, action }) => `${principal} ${action}`).sort()).toEqual(attempted.sort());

@@ -33,6 +33,7 @@ export const recordModelCall = defineAction({
   permitFirst: true,
 
   record: ({ transcript: _evidence, ...rest }): Call => rest,
+  recorded: call,
 
   async observe(input, world): Promise<ModelCallObservation> {
     const same = modelOnBothSides(world.state, world.caller.hunt, input);

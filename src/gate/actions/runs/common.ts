@@ -1,4 +1,5 @@
 // What the actions that run something share.
+import * as z from "zod";
 import type { Location } from "../../../engagement/finding.js";
 import { stampOf } from "../../../engagement/judgements.js";
 import { casesOf, type Execution, type Run, type RunHeader } from "../../../engagement/runs.js";
@@ -7,6 +8,8 @@ import { sha256Hex } from "../../../journal/hash.js";
 import type { Capture } from "../../../sandbox/runner.js";
 import type { Script } from "../../../sandbox/script.js";
 import type { Facts, GateEntry } from "../../action.js";
+import { timeoutSeconds } from "../../evidence/inputs.js";
+import { findingId, sha256 } from "../../fields.js";
 import { findingNamed } from "../../finding-facts.js";
 import type { World } from "../../world.js";
 
@@ -33,7 +36,12 @@ export function locationOf(state: State, { finding }: AboutFinding): Location | 
   return lost ? null : location;
 }
 
-export function recordScript({ name, text }: Script): { name: string; sha256: string } {
+/** An entry names a script or patch by its hash, and counts cases. The texts are evidence. */
+export const recordedScript = z.strictObject({ name: z.string(), sha256 });
+export const recordedRun = z.strictObject({ finding: findingId, timeout_seconds: timeoutSeconds });
+export const recordedCandidate = recordedRun.extend({ patch: sha256, cases: z.int().min(0) });
+
+export function recordScript({ name, text }: Script): z.output<typeof recordedScript> {
   return { name, sha256: sha256Hex(text) };
 }
 

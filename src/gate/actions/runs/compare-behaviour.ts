@@ -6,7 +6,7 @@ import { defineAction } from "../../action.js";
 import { InvalidRequest } from "../../errors.js";
 import { cases, listCases, patch, timeoutSeconds } from "../../evidence/inputs.js";
 import { findingId } from "../../fields.js";
-import { addCandidateRun, examOf, headerOf, runFacts, runIdOf } from "./common.js";
+import { addCandidateRun, examOf, headerOf, recordedCandidate, runFacts, runIdOf } from "./common.js";
 
 export const compareBehaviour = defineAction({
   summary:
@@ -15,6 +15,7 @@ export const compareBehaviour = defineAction({
     "inputs on which behaviour must not change.",
   input: z.strictObject({ finding: findingId, patch, cases: cases.optional(), timeout_seconds: timeoutSeconds }),
   record: (input) => ({ ...input, patch: sha256Hex(input.patch), cases: input.cases?.cases.length ?? 0 }),
+  recorded: recordedCandidate,
   permitFirst: true,
   basis: examOf,
 

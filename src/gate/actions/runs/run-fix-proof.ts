@@ -15,7 +15,18 @@ import {
   timeoutSeconds,
 } from "../../evidence/inputs.js";
 import { findingId } from "../../fields.js";
-import { addCandidateRun, examOf, headerOf, locationOf, outputOf, recordScript, runFacts, runIdOf } from "./common.js";
+import {
+  addCandidateRun,
+  examOf,
+  headerOf,
+  locationOf,
+  outputOf,
+  recordedCandidate,
+  recordedScript,
+  recordScript,
+  runFacts,
+  runIdOf,
+} from "./common.js";
 
 export const runFixProof = defineAction({
   summary:
@@ -42,6 +53,7 @@ export const runFixProof = defineAction({
     cases: cases?.cases.length ?? 0,
     timeout_seconds,
   }),
+  recorded: recordedCandidate.extend({ test: recordedScript }),
   permitFirst: true,
   basis: examOf,
 

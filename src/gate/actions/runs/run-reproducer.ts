@@ -4,7 +4,16 @@ import type { Reproduction } from "../../../engagement/runs.js";
 import { defineAction } from "../../action.js";
 import { script, timeoutSeconds } from "../../evidence/inputs.js";
 import { findingId } from "../../fields.js";
-import { headerOf, locationOf, outputOf, recordScript, runFacts, runIdOf } from "./common.js";
+import {
+  headerOf,
+  locationOf,
+  outputOf,
+  recordedRun,
+  recordedScript,
+  recordScript,
+  runFacts,
+  runIdOf,
+} from "./common.js";
 
 export const runReproducer = defineAction({
   summary:
@@ -13,6 +22,7 @@ export const runReproducer = defineAction({
     "`findgate: reproduced` or `findgate: refuted`. Then name the run in mark_poc_status.",
   input: z.strictObject({ finding: findingId, script, timeout_seconds: timeoutSeconds }),
   record: (input) => ({ ...input, script: recordScript(input.script) }),
+  recorded: recordedRun.extend({ script: recordedScript }),
   permitFirst: true,
 
   async observe(input, world): Promise<Reproduction> {
