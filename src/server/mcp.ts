@@ -1,8 +1,20 @@
-import { type CallToolResult, Server } from "@modelcontextprotocol/server";
-import { reporting, type Submit } from "../gate/batch.js";
+import {
+  type CallToolResult,
+  INVALID_REQUEST,
+  isJSONRPCNotification,
+  isJSONRPCRequest,
+  isJSONRPCResponse,
+  type JSONRPCMessage,
+  PARSE_ERROR,
+  Server,
+} from "@modelcontextprotocol/server";
+import { faultOf, reporting, type Submit } from "../gate/batch.js";
+import { Unreadable } from "../gate/parse.js";
 import { callTool, TOOL_INSTRUCTIONS, type Tool } from "../gate/tool-call.js";
 import { isRecord } from "../record.js";
 import { VERSION } from "../version.js";
+
+const NO_MESSAGE = 'An MCP request looks like {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {…}}.';
 
 export interface Toolbox {
   tools(): Promise<readonly Tool[]>;
@@ -10,6 +22,25 @@ export interface Toolbox {
   lane(signal: AbortSignal): Submit;
   /** Tells the operator of a fault. */
   readonly report: (error: unknown) => void;
+}
+
+export function isMessage(value: unknown): value is JSONRPCMessage {
+  // A tool call without an id is no notification that the protocol knows, and would be dropped unseen.
+  if (isJSONRPCNotification(value)) return value.method !== "tools/call";
+  return isJSONRPCRequest(value) || isJSONRPCResponse(value);
+}
+
+/** Journals what is no message of the protocol, since it may have been meant as a call, and gives the error to send. */
+export async function refuseMessage(submit: Submit, value: unknown): Promise<JSONRPCMessage> {
+  const isJson = !(value instanceof Unreadable);
+  const unreadable = isJson ? new Unreadable(NO_MESSAGE, JSON.stringify(value)) : value;
+  const message = await submit(unreadable).then(
+    (answer) => answer.message,
+    (error: unknown) => faultOf(error).error.message,
+  );
+  const id = isRecord(value) && (typeof value.id === "string" || typeof value.id === "number") ? value.id : undefined;
+  const error = { code: isJson ? INVALID_REQUEST : PARSE_ERROR, message };
+  return { jsonrpc: "2.0", ...(id !== undefined && { id }), error };
 }
 
 /** Built on the SDK's low-level server, because its high-level one answers bad calls itself and the journal would miss them. */

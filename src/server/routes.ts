@@ -16,7 +16,7 @@ import type { Env } from "./app.js";
 import { readJsonBody } from "./body.js";
 import { Refusal } from "./errors.js";
 import { journalEvents } from "./events.js";
-import { createMcpServer } from "./mcp.js";
+import { createMcpServer, isMessage, refuseMessage } from "./mcp.js";
 import { reportFor } from "./report.js";
 import type { Served } from "./served.js";
 import { Session } from "./session.js";
@@ -89,10 +89,8 @@ function addRequestRoutes(route: Route, { maxBody, abandoned, report }: RouteOpt
   route("ALL", "/mcp", async (c, session) => {
     if (c.req.method !== "POST") return c.body(null, 405, { Allow: "POST" });
     const parsedBody = await readJsonBody(c.env.incoming, maxBody);
-    if (parsedBody instanceof Unreadable) {
-      const { message } = await session.lane(abandoned)(parsedBody);
-      return c.json({ jsonrpc: "2.0", id: null, error: { code: -32700, message } }, 400);
-    }
+    if (![parsedBody].flat().every(isMessage))
+      return c.json(await refuseMessage(session.lane(abandoned), parsedBody), 400);
     // No session outlives a call, so any server can take the next one, and each call shows its token.
     const toolbox = { tools: () => toolsOf(session), lane: (signal: AbortSignal) => session.lane(signal), report };
     return createMcpHandler(() => createMcpServer(toolbox), { maxSubscriptions: 0 }).fetch(c.req.raw, { parsedBody });

@@ -1,56 +1,59 @@
 import { once } from "node:events";
-import { PassThrough } from "node:stream";
-import type { JSONRPCMessage } from "@modelcontextprotocol/server";
-import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import { createMcpServer, type Toolbox } from "./mcp.js";
+import { type JSONRPCMessage, serializeMessage, type Transport } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { createMcpServer, isMessage, refuseMessage, type Toolbox } from "./mcp.js";
 
-/** Serves MCP on standard input and output until the input ends or `stop` fires. */
-export async function serveOnStdio(toolbox: Toolbox, stop: AbortSignal): Promise<void> {
-  const transport = new PatientTransport();
+/** Serves MCP on standard output until `input` ends or `stop` fires. */
+export async function serveOnStdio(toolbox: Toolbox, input: AsyncIterable<unknown>, stop: AbortSignal): Promise<void> {
+  const transport = new LineTransport();
   const server = serveStdio(() => createMcpServer(toolbox), { transport, onerror: toolbox.report });
-  if (!stop.aborted) await Promise.race([transport.closed, once(stop, "abort")]);
-  await server.close();
+  const relay = async (): Promise<void> => {
+    await transport.started;
+    for await (const value of input) {
+      if (isMessage(value)) transport.receive(value);
+      else await transport.send(await refuseMessage(toolbox.lane(stop), value));
+    }
+    await transport.answered();
+  };
+  try {
+    if (!stop.aborted) await Promise.race([relay(), once(stop, "abort")]);
+  } finally {
+    await server.close();
+  }
 }
 
-/** The SDK's own drops the calls under way when the input ends, which leaves a script that pipes them in unanswered. */
-class PatientTransport extends StdioServerTransport {
-  readonly closed: Promise<unknown>;
-  readonly #input: PassThrough;
+/** The SDK's own skips what it cannot read, and drops the calls under way when the input ends. */
+class LineTransport implements Transport {
+  onmessage: Transport["onmessage"];
+  onclose: Transport["onclose"];
+  readonly #events = new EventTarget();
   readonly #unanswered = new Set<unknown>();
+  readonly started = once(this.#events, "start");
 
-  constructor(input = new PassThrough()) {
-    super(input);
-    this.#input = input;
-    this.closed = once(input, "close");
+  async start(): Promise<void> {
+    this.#events.dispatchEvent(new Event("start"));
   }
 
-  override async start(): Promise<void> {
-    const deliver = this.onmessage;
-    this.onmessage = (message) => {
-      if ("method" in message && "id" in message && message.method !== "subscriptions/listen") {
-        this.#unanswered.add(message.id);
-      } else if ("method" in message && message.method === "notifications/cancelled") {
-        this.#unanswered.delete(message.params?.requestId);
-      }
-      deliver?.(message);
-    };
-    await super.start();
-    process.stdin.on("end", () => setImmediate(() => this.#endIfDone())).pipe(this.#input, { end: false });
+  receive(message: JSONRPCMessage): void {
+    if ("method" in message && "id" in message && message.method !== "subscriptions/listen") {
+      this.#unanswered.add(message.id);
+    } else if ("method" in message && message.method === "notifications/cancelled") {
+      this.#unanswered.delete(message.params?.requestId);
+    }
+    this.onmessage?.(message);
   }
 
-  override async send(message: JSONRPCMessage): Promise<void> {
-    await super.send(message);
+  async send(message: JSONRPCMessage): Promise<void> {
+    await new Promise((resolve) => process.stdout.write(serializeMessage(message), resolve));
     if (!("method" in message)) this.#unanswered.delete(message.id);
-    this.#endIfDone();
+    this.#events.dispatchEvent(new Event("sent"));
   }
 
-  override async close(): Promise<void> {
-    await super.close();
-    process.stdin.destroy();
-    this.#input.destroy();
+  async answered(): Promise<void> {
+    while (this.#unanswered.size > 0) await once(this.#events, "sent");
   }
 
-  #endIfDone(): void {
-    if (process.stdin.readableEnded && this.#unanswered.size === 0) this.#input.end();
+  async close(): Promise<void> {
+    this.onclose?.();
   }
 }

@@ -142,3 +142,25 @@ test("calls that are piped in are answered before the server ends", async () => 
   expect([status, stderr]).toEqual([0, ""]);
   expect(jsonLines(stdout)).toMatchObject([{ id: 1 }, { id: 2, result: { structuredContent: { resource: "F-1" } } }]);
 });
+
+const NO_MESSAGES = [
+  "store a finding, please",
+  '{"jsonrpc": "2.0", "id": 7, "method": "tools/call", "params": "store_finding"}',
+  '{"jsonrpc": "2.0", "method": "tools/call", "params": {"name": "list_files"}}',
+];
+const REFUSALS = [{ error: { code: -32700 } }, { id: 7, error: { code: -32600 } }, { error: { code: -32600 } }];
+
+test("what is no message of the protocol is journaled and answered, on both transports", async () => {
+  const { run, caller, entries } = await newServer();
+  const { status, stdout } = run(["mcp", "--as", "pattern_scout"], { input: NO_MESSAGES.join("\n") });
+  expect([status, jsonLines(stdout)]).toMatchObject([0, REFUSALS]);
+
+  const call = await caller("pattern_scout");
+  for (const [index, body] of NO_MESSAGES.entries()) {
+    expect(await call("/mcp", body)).toMatchObject({ status: 400, json: REFUSALS[index] });
+  }
+  const denied = entries().filter(({ decision }) => decision === "deny");
+  expect(denied.map(({ principal, input }) => [principal, input.replaceAll(" ", "")])).toEqual(
+    [...NO_MESSAGES, ...NO_MESSAGES].map((text) => ["pattern_scout", text.replaceAll(" ", "")]),
+  );
+});

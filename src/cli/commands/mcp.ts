@@ -2,6 +2,7 @@ import { FindgateError, messageOf } from "../../errors.js";
 import { serveOnStdio } from "../../server/stdio.js";
 import type { Call } from "../call.js";
 import { EXIT, type ExitStatus } from "../exit.js";
+import { readRequests } from "../requests.js";
 import { type DoorOptions, withDoor } from "../with-door.js";
 
 export function run(call: Call<DoorOptions>): Promise<ExitStatus> {
@@ -16,7 +17,9 @@ export function run(call: Call<DoorOptions>): Promise<ExitStatus> {
     const stop = new AbortController();
     process.once("SIGINT", () => stop.abort()).once("SIGTERM", () => stop.abort());
     const report = (error: unknown): void => call.out.warn(messageOf(error));
-    await serveOnStdio({ tools: door.tools, lane: (signal) => door.actor(signal).submit, report }, stop.signal);
+    const toolbox = { tools: door.tools, lane: (signal: AbortSignal) => door.actor(signal).submit, report };
+    const input = readRequests(process.stdin, "standard input");
+    await serveOnStdio(toolbox, input, stop.signal).finally(() => process.stdin.destroy());
     return EXIT.done;
   });
 }
