@@ -5,6 +5,7 @@ import type { State } from "../engagement/state.js";
 import type { Actor, InputOf } from "../gate/actor.js";
 import type { Answer } from "../gate/answer.js";
 import type { Gate } from "../gate/gate.js";
+import { duplicateGroups, othersIn } from "./duplicates.js";
 import { type StageOptions, unlessAborted } from "./stage.js";
 
 export interface TracedChain {
@@ -14,6 +15,8 @@ export interface TracedChain {
   readonly sink: Location;
   readonly chain?: string;
   readonly finding?: string;
+  /** Other findings with the same lines and weakness, such as a scanner's. Each keeps its own record. */
+  readonly duplicates?: readonly string[];
   /** Why it was denied. */
   readonly message?: string;
 }
@@ -38,9 +41,9 @@ export async function traceTree(gate: Gate, options: StageOptions = {}): Promise
 
   onProgress?.(`Recording ${chains.length} chains…`);
   const state = await gate.current();
-  const earlier = tracedFindings(state);
+  const earlier = tracedFindings(state, caller.principal);
   const tracer = gate.actor(caller, signal);
-  const results = await Promise.all(
+  const submitted = await Promise.all(
     chains.map((chain) =>
       submitChain(tracer, chain, specifierHash, {
         chain: state.taintChains.sameAs(chain, specifierHash)?.id,
@@ -48,6 +51,12 @@ export async function traceTree(gate: Gate, options: StageOptions = {}): Promise
       }),
     ),
   );
+  const groups = duplicateGroups((await gate.current()).findings.values());
+  const groupOf = new Map(groups.flatMap((group) => group.map(({ id }) => [id, group] as const)));
+  const results = submitted.map((result): TracedChain => {
+    const group = groupOf.get(result.finding ?? "");
+    return group && group.length > 1 ? { ...result, duplicates: othersIn(group, result.finding) } : result;
+  });
 
   const count = (status: TracedChain["status"]): number => results.filter((each) => each.status === status).length;
   const counts = { stored: count("stored"), known: count("known"), denied: count("denied") };
@@ -96,11 +105,13 @@ function likeness({
   return JSON.stringify([title, severity, cwes, location?.path, location?.start_line]);
 }
 
-/** The ids of the findings that cite a taint chain, by their likeness. */
-function tracedFindings(state: State): Map<string, string[]> {
+/** The ids of the findings that a tracer stored for its chains, by their likeness. Another agent's is no stand-in. */
+function tracedFindings(state: State, tracer: string): Map<string, string[]> {
   const ids = new Map<string, string[]>();
   for (const finding of state.findings.values()) {
     if (finding.lost || !finding.evidence.some(({ type }) => type === "taint_chain")) continue;
+    const { principal } = finding.stored;
+    if (principal !== tracer && !state.principals.get(principal)?.roles.includes("taint_tracer")) continue;
     const key = likeness(finding);
     ids.set(key, [...(ids.get(key) ?? []), finding.id]);
   }

@@ -1,5 +1,6 @@
 import { formatLocation } from "../../engagement/finding.js";
 import { type TraceSummary, traceTree } from "../../pipeline/trace.js";
+import { firstFew } from "../../pipeline/words.js";
 import { plural } from "../../text.js";
 import type { Call } from "../call.js";
 import { EXIT, type ExitStatus } from "../exit.js";
@@ -26,11 +27,12 @@ export function run(call: Call): Promise<ExitStatus> {
 }
 
 function describe({ chains, stored, known, denied, results, languages }: TraceSummary): string[] {
-  const rows = results.map(({ finding, status, weakness, source, sink, message }) => [
+  const rows = results.map(({ finding, status, weakness, source, sink, duplicates, message }) => [
     finding ?? "-",
     status,
     weakness,
-    `${formatLocation(source)} -> ${formatLocation(sink)}${message ? `  ${message}` : ""}`,
+    `${formatLocation(source)} -> ${formatLocation(sink)}`,
+    message ?? (duplicates ? `also reported as ${firstFew(duplicates)}` : ""),
   ]);
   const read = languages.map(({ language, files }) => `${plural(files, `${language} file`)}`).join(", ");
   return [

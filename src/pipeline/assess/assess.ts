@@ -5,8 +5,9 @@ import { messageOf } from "../../errors.js";
 import type { Gate } from "../../gate/gate.js";
 import { cut } from "../../gate/parse.js";
 import { ShownSource } from "../../gate/shown-source.js";
+import { duplicateGroups, type Group } from "../duplicates.js";
 import { type StageOptions, unlessAborted } from "../stage.js";
-import { duplicateGroups, type Group, isAssessed, resultOf, subjectOf, type VerificationResult } from "./record.js";
+import { isAssessed, resultOf, subjectOf, type VerificationResult } from "./record.js";
 import { assessmentSchema, bearingOn, mechanicalVerifier, type VerificationTask, type Verifier } from "./verifier.js";
 
 export type AssessEvent =

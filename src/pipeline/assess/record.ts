@@ -1,18 +1,12 @@
 // A finding's record in words: for a verifier, and for the results file.
-import { weaknessOfCwe } from "../../analysis/weakness.js";
-import { type Finding, formatLocation, lastLineOf } from "../../engagement/finding.js";
+import { type Finding, formatLocation } from "../../engagement/finding.js";
 import type { Attempt, Verdict } from "../../engagement/judgements.js";
 import { outcomeOf } from "../../engagement/run-outcome.js";
 import { standingOf } from "../../engagement/standing.js";
 import type { State } from "../../engagement/state.js";
 import { summarize } from "../../gate/listing.js";
-import { groupBy } from "../../maps.js";
+import { type Group, othersIn } from "../duplicates.js";
 import { isTriggerable, type Subject } from "./verifier.js";
-
-/** Keeps the results linear in size when a scanner repeats one result thousands of times. */
-const MAX_LISTED = 100;
-
-export type Group = readonly [Finding, ...Finding[]];
 
 export interface VerificationResult {
   readonly finding_id: string;
@@ -35,16 +29,6 @@ export interface VerificationResult {
     readonly verifier_triggerable: boolean | null;
     readonly verifier_evidence: readonly string[];
   };
-}
-
-/** Findings at the same place with the same weakness. One that lacks either has no duplicates. */
-export function duplicateGroups(findings: Iterable<Finding>): Group[] {
-  const groups = groupBy(findings, ({ id, location, lost, cwes }) => {
-    if (!location || lost || cwes.length === 0) return id;
-    const weaknesses = [...new Set(cwes.map((cwe) => weaknessOfCwe(cwe) ?? cwe))].sort();
-    return JSON.stringify([location.path, location.start_line, lastLineOf(location), weaknesses]);
-  });
-  return [...groups.values()] as unknown as Group[];
 }
 
 export function subjectOf(state: State, finding: Finding, time: string): Subject {
@@ -95,7 +79,7 @@ export function resultOf(state: State, finding: Finding, group: Group, time: str
     confidence: attempt.confidence ?? 0,
     metadata: {
       seq: finding.verification.seq,
-      duplicates: group.slice(0, MAX_LISTED).flatMap(({ id }) => (id === finding.id ? [] : id)),
+      duplicates: othersIn(group, finding.id),
       verifier: attempt.verifier ?? null,
       outcome: attempt.outcome,
       problem: completed ? null : (attempt.detail ?? null),

@@ -63,6 +63,8 @@ export function bearingOn({ cwes }: Finding, model: ThreatModelSpec): Bearing {
   };
 }
 
+const MAX_TITLES = 3;
+
 /** A ranking of kinds of evidence, not a probability. */
 const CONFIDENCE: Readonly<Record<Verdict, number>> = {
   fixed: 0.75,
@@ -76,12 +78,11 @@ const CONFIDENCE: Readonly<Record<Verdict, number>> = {
 export const mechanicalVerifier: Verifier = {
   name: "mechanical",
   async verify({ findings }): Promise<Assessment> {
-    const [first] = findings;
     const shown = findings.map(isTriggerable);
     const triggerable = shown.includes(true) || (shown.includes(false) ? false : null);
     return {
       triggerable,
-      bug_description: first.title,
+      bug_description: [...new Set(findings.map(({ title }) => title))].slice(0, MAX_TITLES).join("; "),
       root_cause: findings.find(({ flow }) => flow)?.flow ?? "Not established: no taint chain ends at the finding.",
       strategy: "Read the runs, taint chains, proofs and reviews that the gate has recorded.",
       evidence: [],

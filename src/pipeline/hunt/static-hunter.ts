@@ -9,11 +9,14 @@ import { filesFor } from "../scanners/copy.js";
 import { runScanner } from "../scanners/run.js";
 import type { Scanner } from "../scanners/scanner.js";
 import { scannersOf } from "../scanners/table.js";
+import { firstFew } from "../words.js";
 import { ran, type StageContext, skipped } from "./context.js";
 import { languageOf } from "./languages.js";
 
 /** A scan that was imported by hand may have used other rules, so a hunt's does not mark its results absent. */
 const CATEGORY = "hunt";
+/** So many findings in one file are seldom about code that somebody wrote there. */
+const CROWD = 100;
 
 interface Scanned {
   /** Absent if the scanner did not run. */
@@ -35,6 +38,8 @@ export async function staticHunter(context: StageContext): Promise<StageResult> 
   for (const { scanner, files } of chosen) {
     scans.push(importedEarlier(context, scanner) ?? (await scanAndImport(context, scanner, files)));
   }
+
+  warnOfCrowding(context);
 
   const covered = new Set(chosen.flatMap(({ files }) => files));
   const gaps = [...scans.flatMap((scan) => scan.gaps), ...languageGaps(paths.filter((path) => !covered.has(path)))];
@@ -71,6 +76,21 @@ function importedEarlier({ gate, hunt }: StageContext, { name }: Scanner): Scann
   const scan = gate.casebook.state.scans.imports.findLast((each) => each.name === name && each.seq > startedAt);
   if (scan?.status !== "complete" || unrecorded(scan) > 0) return undefined;
   return { summary: describeScan(name, scan.status, scan.results), gaps: [] };
+}
+
+/** Bundled libraries can bury a project's own findings. Leaving them out is the operator's choice, so this only says so. */
+function warnOfCrowding({ gate, onWarning }: StageContext): void {
+  const { findings } = gate.casebook.state;
+  const paths = [...findings.values()].flatMap(({ location, inScope }) => (inScope && location ? location.path : []));
+  const crowded = [...groupBy(paths, (path) => path)]
+    .filter(([, { length }]) => length >= CROWD)
+    .sort(([, a], [, b]) => b.length - a.length);
+  if (crowded.length === 0) return;
+  const count = crowded.reduce((sum, [, { length }]) => sum + length, 0);
+  onWarning(
+    `${count} of ${findings.size} findings lie in ${firstFew(crowded.map(([path]) => path))}. ` +
+      "If that is bundled or generated code, leave it out with `scope.exclude` in a threat model.",
+  );
 }
 
 function describeScan(name: string, status: string, results: number): string {

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { appendFileSync, cpSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { describeLimit } from "../../../src/report/limit-words.js";
 import { BIN, findgate, REPOSITORY } from "../../support/engagement.js";
 import { findProgram, testNeeding } from "../../support/needs.js";
 import { hasSandbox, testInSandbox } from "../../support/sandbox.js";
@@ -58,7 +59,7 @@ test("on a bare machine the handoff names each stage and scanner that did not ru
   const hunted = run(["hunt", ground.source, "--workspace", ground.workspace, "--fix", "--json"], { PATH: scratch() });
   expect(hunted.status).toBe(0);
   expect(hunted.json.report.findings).toBe(1);
-  const limits = ground.seed().limits.map(({ message }) => message);
+  const limits = ground.seed().limits.map(describeLimit);
   for (const stage of ["pattern_scout", "chain_builder", "poc_forge", "patcher", "reflector"]) {
     expect(limits).toContain(`The stage ${stage} did not run: no model is configured.`);
   }
@@ -150,6 +151,22 @@ testWithScanners("doctor gives the version of what works", () => {
 testInSandbox("a scanner that crashes is a limit of the handoff, with what it printed kept as evidence", async () => {
   const ground = huntingGround(SHOP, 'scanners: [{ name: eslint, command: [ls, no-such-rules], files: ["*.js"] }]');
   expect(outcomes(await ground.hunt()).static_hunter).toBe("partial");
-  expect(ground.seed().limits.filter(({ message }) => /eslint.*status 2/.test(message))).toHaveLength(1);
+  expect(
+    ground
+      .seed()
+      .limits.map(describeLimit)
+      .filter((message) => /eslint.*status 2/.test(message)),
+  ).toHaveLength(1);
   expect(everythingIn(join(ground.journal, "evidence"))).toMatch(/"version":"ls .*no-such-rules/);
 });
+
+testNeeding(hasSandbox && findProgram("eslint"), "bubblewrap and ESLint")(
+  "a file that crowds out the other findings is named, with how to leave it out",
+  async () => {
+    const { warnings } = await huntingGround(
+      { "vendor.js": "eval(x);\n".repeat(100), "own.js": "eval(y);" },
+      "{}",
+    ).hunt();
+    expect(warnings).toEqual([expect.stringMatching(/^100 of 101 findings lie in vendor.js.*scope.exclude/)]);
+  },
+);
