@@ -8,6 +8,7 @@ import { loadProgram } from "./program/load.js";
 import { Prover } from "./prover/prove.js";
 import type { CodeMap, Outcome, TaintChain } from "./results.js";
 import { type Tracing, trace } from "./tracer/trace.js";
+import { WEAKNESSES } from "./weakness.js";
 
 /** The pinned tree, parsed once. Every answer depends on the tree and the threat model alone. */
 export class Analysis {
@@ -59,7 +60,10 @@ export class Analysis {
   }
 
   #traced(): Tracing {
-    this.#tracing ??= trace(this.#world, this.#isInScope);
+    // The tracer knows less than the prover about shared variables and about single items of a list.
+    const isFalse = ({ sink, weakness }: TaintChain): boolean =>
+      this.#prover.prove(sink, [WEAKNESSES[weakness].cwe]).proven;
+    this.#tracing ??= trace(this.#world, this.#isInScope, isFalse);
     return this.#tracing;
   }
 }

@@ -2,14 +2,27 @@
 
 import type { Call, Class, Fn } from "../ir/ir.js";
 import { nameOf, where } from "../ir/walk.js";
-import { accepts, type Dispatch, dispatchMethod, lookUpMethod } from "../program/dispatch.js";
+import { type Dispatch, dispatchMethod, lookUpMethod } from "../program/dispatch.js";
 import { anyOf } from "../values/join.js";
-import { cellOf, isNullish, isString, NOTHING, type Option, oneOf, unknown, type Value } from "../values/value.js";
+import {
+  cellOf,
+  constant,
+  isNullish,
+  isString,
+  NOTHING,
+  type Option,
+  oneOf,
+  unknown,
+  type Value,
+} from "../values/value.js";
+import { follow, runForEach } from "./callbacks.js";
+import { construct, initialize } from "./construct.js";
 import { stringify } from "./conversions.js";
 import { isExact } from "./heap.js";
-import { type Arguments, canInline, passArguments, positional, runLater, type Target } from "./invoke.js";
+import { type Arguments, canInline, passArguments, resultTaint, runLater, type Target } from "./invoke.js";
 import { callLibrary, callUnknown, type Site } from "./library-calls.js";
 import { byLibrary, elementOf, libraryPath, readMember } from "./members.js";
+import { chainPromise, promised } from "./promises.js";
 import type { Run } from "./run.js";
 import { coerce, enumConstant } from "./types.js";
 
@@ -33,6 +46,11 @@ function evaluateArguments(run: Run, { args: written, at }: Call): Arguments {
       (cell?.shape === "list" || cell?.shape === "tuple") &&
       isExact(cell) &&
       cell.items.length < 100;
+    const keywords = name === "**" && cell?.shape === "record" && isExact(cell) ? [...cell.slots.values()] : undefined;
+    if (keywords?.every(({ isCertain }) => isCertain)) {
+      for (const slot of keywords) named.set(String(slot.key.value), slot.value);
+      continue;
+    }
     hasSpread ||= spread === true && !isListed;
     if (name) named.set(name, named.has(name) ? anyOf([named.get(name) ?? NOTHING, value]) : value);
     else args.push(...(isListed ? cell.items : [spread ? elementOf(run, value, at) : value]));
@@ -49,6 +67,7 @@ export function evaluateCall(run: Run, call: Call): Value {
   const site: Site = { run, call, at: call.at, args, named, hasSpread };
   const forced = run.options.forced?.get(call);
   if (forced) follow(site, forced, subject);
+  if (runForEach(site, subject)) return constant(undefined);
   const isWatched = run.options.watches?.(call.at) ?? false;
   if (isWatched) run.watchedCalls.push(run.heap.nextId);
   let alternatives: Alternative[];
@@ -60,27 +79,6 @@ export function evaluateCall(run: Run, call: Call): Value {
   const result = isHopeless ? callUnknown(site, subject, "its target is not known") : run.eachOf(alternatives);
   if (isWatched) run.watchedCalls.pop();
   return result;
-}
-
-/** Runs the function that a proof is about, whatever the call may reach besides. */
-function follow(site: Site, fn: Fn, subject: Value): void {
-  const { run, call, at } = site;
-  const closure = subject.options.find((option) => option.kind === "function" && option.fn === fn);
-  const isUnbound =
-    fn.self &&
-    !fn.isStatic &&
-    fn.module.dialect.sequenceOperators &&
-    subject.options.some(({ kind }) => kind === "class");
-  const given = isUnbound ? { ...site, hasSpread: true } : site;
-  const target = { fn, frame: closure?.kind === "function" ? closure.frame : undefined, isForced: true };
-  if (fn.deferred && !call.awaited) {
-    runLater(run, target, at, given);
-    return;
-  }
-  const { state } = run;
-  run.state = run.fork();
-  run.inline(target, given, at);
-  run.state = state;
 }
 
 /** A long procedure that gets no object can only matter through its own sinks, which the dataflow edges lead to. */
@@ -100,14 +98,23 @@ function callFunction(site: Site, target: Target, given: Arguments = site): Valu
   passArguments(run, fn, given, at);
   const runsNow = !fn.deferred || (fn.deferred === "async" && call.awaited);
   if (runsNow && canInline(run, fn) && !isAside(site, target, given)) return run.inline(target, given, at);
+  if (
+    fn.deferred === "async" &&
+    !runsNow &&
+    fn.module.dialect.prototypes &&
+    run.options.watches &&
+    canInline(run, fn)
+  ) {
+    const result = runLater(run, target, at, given);
+    for (const value of [...given.args, target.self ?? NOTHING]) run.heap.escape(value, at);
+    run.state.reads.clear();
+    return promised(run, result, at);
+  }
   if (!runsNow && run.isWatched(at) && canInline(run, fn)) runLater(run, target, at, given);
   else if (run.isWatched(at))
     run.doubt("unknown-call", `the call of ${fn.name || "a function"} is too deep or too long to follow`, at);
   const operands = [...given.args, ...given.named.values()];
-  const taints = [
-    ...run.heap.taintsIn(anyOf(operands), at),
-    { origin: run.world.origin(fn, "result", at, fn.name), trail: undefined },
-  ];
+  const taints = [...run.heap.taintsIn(anyOf(operands), at), resultTaint(run, fn, at)];
   for (const value of [...operands, target.self ?? NOTHING]) run.heap.escape(value, at);
   run.state.reads.clear();
   const why = `the result of ${fn.name || "a function"}, which ${runsNow ? "is recursive or too long to follow" : "runs later"}`;
@@ -118,7 +125,7 @@ function valueTargets(site: Site, callee: Value, self?: Value): Alternative[] {
   const { run, call, at } = site;
   return callee.options.flatMap((option): Alternative[] => {
     if (isNullish(option) || (option.kind === "module" && callee.options.length > 1)) return [];
-    if (option.kind === "class") return [() => construct(site, option.cls)];
+    if (option.kind === "class") return [() => construct(callFunction, site, option.cls)];
     if (option.kind === "function") {
       const { fn, frame } = option;
       const isDetached = fn.kind === "method" && !fn.module.dialect.prototypes;
@@ -180,10 +187,11 @@ function dispatchTargets(
     return [() => coerce(run, unknown(cls.name, at), cls.qualifiedName, at)];
   if (cls.isEnum && targets.length === 0 && name === "name")
     return [() => stringify(run, [oneOf([enumConstant(cls, at)])], at)];
-  const bases = program
-    .ancestry(cls)
-    .flatMap((ancestor) => program.basesOf(ancestor).flatMap((base) => (base.kind === "library" ? [base.name] : [])));
-  const inherited = targets.length === 0 ? program.catalog.findMember(at.fn.module, [...bases, "*"], name) : undefined;
+
+  const inherited =
+    targets.length === 0
+      ? program.catalog.findMember(at.fn.module, [...program.libraryBasesOf(cls), "*"], name)
+      : undefined;
   const escaping = (): Value => {
     run.heap.escape(self, at);
     return callLibrary(site, inherited?.name ?? name, inherited?.behaviour ?? {}, self, true);
@@ -201,7 +209,9 @@ function dispatchTargets(
 function superTargets(site: Site, owner: Class, self: Value, name: string): Alternative[] {
   const { program } = site.run.world;
   if (name === "__init__")
-    return [() => initialize(site, program.ancestry(owner).slice(1), self, program.hasForeignBase(owner))];
+    return [
+      () => initialize(callFunction, site, program.ancestry(owner).slice(1), self, program.hasForeignBase(owner)),
+    ];
   const dispatch = lookUpMethod(program, program.ancestry(owner).slice(1), name, site.args.length);
   const hasSiblings =
     !owner.initializer.module.dialect.enforcesTypes && program.progeny(owner).some(({ bases }) => bases.length > 1);
@@ -218,6 +228,8 @@ function methodTargets(site: Site, receiver: Value, name: string): Alternative[]
   const { run, call, at } = site;
   const { program } = run.world;
   const { module } = at.fn;
+  const chained = name === "then" && module.dialect.prototypes ? chainPromise(site, receiver) : undefined;
+  if (chained) return [() => chained];
   const count = site.hasSpread ? undefined : site.args.length;
   const present = receiver.options.filter((option) => !isNullish(option));
   const isPlain = (option: Option): boolean => isString(option) || (option.kind === "constant" && !isNullish(option));
@@ -275,7 +287,7 @@ function methodTargets(site: Site, receiver: Value, name: string): Alternative[]
       cell?.cls ?? (option.kind === "class" ? option.cls : option.kind === "unknown" ? option.instanceOf : undefined);
     const holdsValue = cell?.slots.has(`string:${name}`) && (cell.shape === "instance" || module.dialect.prototypes);
     if (cls && name === "[constructor]")
-      alternatives.push(() => initialize(site, [call.at.fn.owner ?? cls], self, false));
+      alternatives.push(() => initialize(callFunction, site, [call.at.fn.owner ?? cls], self, false));
     else if (
       cls &&
       !(holdsValue && !module.dialect.enforcesTypes) &&
@@ -301,79 +313,62 @@ function methodTargets(site: Site, receiver: Value, name: string): Alternative[]
       const holders = library
         ? [library, "*", ...(module.dialect.enforcesTypes && /\.[A-Z]\w*$/.test(library) ? [] : ["string"])]
         : ["*", "string"];
-      if (inTree?.kind === "class") alternatives.push(() => construct(site, inTree.cls));
+      if (inTree?.kind === "class") alternatives.push(() => construct(callFunction, site, inTree.cls));
       else alternatives.push(...builtIn(holders, self, library, option.kind === "unknown" && option.isGuess));
-    } else alternatives.push(() => callUnknown(site, self, "what it does to a function is not modelled"));
+    } else alternatives.push(...functionMethodTargets(site, self, name));
   }
   return alternatives;
+}
+
+const FUNCTIONAL = /^(apply(As\w+)?|accept|get(As\w+)?|test|run|call)$/;
+
+/** `f.call(…)` and `f.apply(…)` in JavaScript, and the one abstract method of a Java lambda. */
+function functionMethodTargets(site: Site, callee: Value, name: string): Alternative[] {
+  const { run, args, at } = site;
+  const { module } = at.fn;
+  const declared = run.world.program
+    .names(module)
+    .methods.get(name)
+    .filter(({ owner }) => owner?.isInterface);
+  const isAbstract = (declared.length > 0 || FUNCTIONAL.test(name)) && declared.every((fn) => fn.isAbstract);
+  if (module.dialect.enforcesTypes && isAbstract) return valueTargets(site, callee);
+  const [self, ...rest] = args;
+  const list = rest[0]?.options.length === 1 ? run.heap.cell(rest[0].options[0] as Option) : undefined;
+  const given =
+    name === "call" ? rest : name === "apply" && list?.shape === "list" && isExact(list) ? list.items : undefined;
+  const isPlain =
+    given && module.dialect.prototypes && !site.hasSpread && callee.options.every(({ kind }) => kind === "function");
+  return isPlain && !run.world.mutation.patchOf(module, name, true)
+    ? valueTargets({ ...site, args: given }, callee, self?.options.every(isNullish) ? undefined : self)
+    : [() => callUnknown(site, callee, "what it does to a function is not modelled")];
+}
+
+/** The methods of the tree that a call on something unknown probably means. */
+function likelyTargets({ run, call: { callee }, args, at }: Site, name: string): readonly Fn[] {
+  const { program } = run.world;
+  const { module } = at.fn;
+  const namesakes = module.dialect.enforcesTypes ? [] : program.names(module).methods.get(name);
+  const holder = callee.kind === "member" ? nameOf(callee.object)?.replace(/^[_#]/, "").toLowerCase() : undefined;
+  const named = namesakes.filter(({ owner }) => owner && owner.name.toLowerCase() === holder);
+  if (named.length > 0) return named.slice(0, MAX_NAMESAKES);
+  const builtIn = program.catalog.findMember(module, ["string", "list", "map", "record"], name);
+  const lacksCallback =
+    builtIn?.behaviour.model === "find" && args[0]?.options.every(({ kind }) => kind !== "function");
+  return namesakes.length <= MAX_NAMESAKES && (!builtIn || lacksCallback) ? namesakes : [];
 }
 
 /** A call on something unknown. For tracing, the few methods of that name in the tree are taken to be its targets. */
 function callByName(site: Site, self: Value, name: string, why: string, library?: string): Value {
   const { run, at } = site;
   const { catalog } = run.world.program;
-  const namesakes = run.world.program
-    .names(at.fn.module)
-    .methods.get(name)
-    .filter((fn) => accepts(fn, site.args.length));
-  const isDistinctive =
-    namesakes.length <= MAX_NAMESAKES &&
-    !catalog.findMember(at.fn.module, ["string", "list", "map", "record"], name) &&
-    !at.fn.module.dialect.enforcesTypes;
-  const results = (isDistinctive ? namesakes : []).map((fn) => {
+  const results = likelyTargets(site, name).map((fn) => {
     passArguments(run, fn, site, at);
     const declared = catalog.declaredFor(fn);
     if (declared?.sinks || declared?.source) return callLibrary(site, name, declared, NOTHING, true);
     return unknown(`the result of ${name}`, at, {
-      taints: [{ origin: run.world.origin(fn, "result", at, fn.name), trail: undefined }],
+      taints: [resultTaint(run, fn, at)],
     });
   });
   const result = callUnknown(site, self, why, library, true);
   return results.length > 0 ? anyOf([...results, result]) : result;
-}
-
-function construct(site: Site, cls: Class): Value {
-  const { run, at } = site;
-  const { program } = run.world;
-  const ancestry = program.ancestry(cls);
-  const self = run.heap.allocate(cellOf("instance", { cls }));
-  const hasForeignBase = ancestry.some((ancestor) => program.hasForeignBase(ancestor));
-  if (hasForeignBase || ancestry.some(({ isOpen }) => isOpen))
-    run.heap.escape(self, at, 0, `a field of ${cls.name}, whose instances are not followed`);
-  // A subclass's fields are set after its base's constructor has run, which may have set them too.
-  const hasLateFields = ancestry.slice(0, -1).some(({ fields }) => fields?.body.length);
-  // With several bases, the order of the constructors is not that of the ancestry.
-  const isMixed =
-    !at.fn.module.dialect.enforcesTypes &&
-    ancestry.some(({ bases }) => bases.length > 1) &&
-    ancestry.filter(({ constructors }) => constructors.length > 0).length > 1;
-  if (hasLateFields || isMixed) run.heap.escape(self, at);
-  for (const { fields } of ancestry.toReversed())
-    if (fields?.body.length) callFunction(site, { fn: fields, self }, positional());
-  const result = initialize(site, at.fn.module.dialect.enforcesTypes ? [cls] : ancestry, self, hasForeignBase);
-  const isReplaced =
-    ancestry.some(({ methods }) => methods.has("__new__")) ||
-    result.options.some(({ kind }) => kind !== "constant" && at.fn.module.dialect.prototypes);
-  return isReplaced ? anyOf([self, unknown(`what the constructor of ${cls.name} returns`, at)]) : self;
-}
-
-/** Runs the constructor of the first of the classes that has one. */
-function initialize(site: Site, classes: readonly Class[], self: Value, hasForeignBase: boolean): Value {
-  const { run, call, at } = site;
-  const constructors =
-    classes.find((cls) => cls.constructors.length > 0)?.constructors.filter((fn) => accepts(fn, site.args.length)) ??
-    [];
-  if (constructors.length > 0) return run.eachOf(constructors.map((fn) => () => callFunction(site, { fn, self })));
-  const operands = [...site.args, ...site.named.values()];
-  if (operands.length > 0 || hasForeignBase) {
-    run.heap.escape(
-      self,
-      at,
-      0,
-      `a field that ${nameOf(call.callee) ?? "a base class"} set`,
-      run.heap.taintsIn(anyOf(operands), at),
-    );
-    for (const operand of operands) run.heap.escape(operand, at);
-  }
-  return oneOf([{ kind: "constant", value: undefined }]);
 }

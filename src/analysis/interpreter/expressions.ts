@@ -53,7 +53,7 @@ export function evaluate(run: Run, expression: Expression): Value {
     case "index":
       return readIndex(run, run.evaluate(expression.object), run.evaluate(expression.key), expression);
     case "element":
-      return elementOf(run, run.evaluate(expression.object), at, expression.ofKeys);
+      return run.elements.get(expression) ?? elementOf(run, run.evaluate(expression.object), at, expression.ofKeys);
     case "super":
       return opaque(run, "a member of the base class", [run.evaluate(expression.self)], at);
     case "call":

@@ -1,4 +1,5 @@
 // What a test shows about the values that it looked at.
+
 import type { Dialect, Span } from "../ir/ir.js";
 import { blur, isFixed, uniteReasons } from "../values/blur.js";
 import { allBut, type Characters, charactersOf, inAnyCase } from "../values/characters.js";
@@ -16,6 +17,7 @@ import {
   withMarks,
 } from "../values/value.js";
 import type { WeaknessClass } from "../weakness.js";
+import { isExact } from "./heap.js";
 import type { Run } from "./run.js";
 import { State } from "./state.js";
 
@@ -31,8 +33,11 @@ function truthOf(run: Run, option: Option, dialect: Dialect): boolean | undefine
     case "unknown":
       return option.marks.includes("truthy") ? true : undefined;
     case "object":
-    case "frozen":
-      return dialect.sequenceOperators || !run.heap.cell(option) ? undefined : true;
+    case "frozen": {
+      const cell = run.heap.cell(option);
+      if (!cell || !dialect.sequenceOperators) return cell && true;
+      return (cell.shape === "list" || cell.shape === "tuple") && isExact(cell) ? cell.items.length > 0 : undefined;
+    }
     default:
       return true;
   }

@@ -33,7 +33,7 @@ export class Heap {
   /** Objects that a watched sink keeps, and where. What is put in them later reaches it too. */
   readonly keptBySink = new Map<number, Span>();
   /** Objects that are two ways to the same items, such as a map and its keys. */
-  readonly #twins = new MultiMap<number, Option>();
+  readonly #twins = new MultiMap<number, number>();
   readonly #versions = new Map<number, Cell[]>();
 
   constructor(run: Run) {
@@ -58,7 +58,8 @@ export class Heap {
       [b, a],
     ] as const)
       for (const option of from.options)
-        if (option.kind === "object") for (const twin of to.options) this.#twins.add(option.id, twin);
+        if (option.kind === "object")
+          for (const twin of to.options) if (twin.kind === "object") this.#twins.add(option.id, twin.id);
   }
 
   /** Puts `added` into an object by `change`. With `isWeak` the object may also stay as it was. */
@@ -67,14 +68,11 @@ export class Heap {
     if (!cell) return;
     if (option.kind === "object") {
       // Outside strict mode, a write to a frozen object is ignored.
-      this.#set(option.id, isWeak || cell.escaped || cell.isImmutable ? joinCells(cell, change(cell)) : change(cell));
-      this.escape(
-        oneOf(this.#twins.get(option.id)),
-        at,
-        0,
-        undefined,
-        this.#twins.get(option.id).length > 0 ? this.taintsIn(anyOf(added), at) : NONE,
+      this.#set(
+        option.id,
+        isWeak || cell.escaped || cell.isImmutable || cell.isMany ? joinCells(cell, change(cell)) : change(cell),
       );
+      this.#outdateTwins(option.id, added, at);
     }
     const run = this.#run;
     const isWatchedLine = run.options.watches?.(at) ?? false;
@@ -98,16 +96,17 @@ export class Heap {
     taints: readonly Taint[] = NONE,
   ): void {
     const pending = value.options.filter(({ kind }) => kind === "object").map((option) => ({ option, depth }));
-    const seen = new Set<Option>();
+    const seen = new Set<number>();
     for (const { option, depth: left } of pending) {
       const cell = this.cell(option);
-      if (!cell || option.kind !== "object" || (cell.escaped && taints.length === 0) || seen.has(option)) continue;
-      if (left <= 0) seen.add(option);
+      if (!cell || option.kind !== "object" || (cell.escaped && taints.length === 0) || seen.has(option.id)) continue;
+      if (left <= 0) seen.add(option.id);
       else if (left >= (cell.exposure ?? Number.POSITIVE_INFINITY)) continue;
       const escaped = unknownOption(why, at, { taints: uniteTaints(cell.escaped?.taints ?? NONE, taints) });
       if (left > 0) this.#set(option.id, { ...cell, exposure: left });
       else if (!cell.isImmutable) this.#set(option.id, { ...cell, escaped });
-      if (left <= 0) for (const twin of this.#twins.get(option.id)) pending.push({ option: twin, depth: 0 });
+      if (left <= 0)
+        for (const id of this.#twins.get(option.id)) pending.push({ option: { kind: "object", id }, depth: 0 });
       for (const held of [...contentsOf(cell), cell.restKeys]) {
         for (const inner of held.options) if (inner.kind === "object") pending.push({ option: inner, depth: left - 1 });
       }
@@ -119,7 +118,8 @@ export class Heap {
     this.#run.spend(found.length / 4);
     const [only] = found;
     if (cell.escaped) return anyOf([...found, oneOf([cell.escaped])]);
-    return only && found.length === 1 && only !== cell.rest ? only : anyOf(found);
+    if (only && found.length === 1 && only !== cell.rest && !cell.isMany) return only;
+    return anyOf(found.map((value) => this.#run.state.current(value)));
   }
 
   /** The value with its objects as they are now, and with what guards have shown about the parts of its texts. */
@@ -173,6 +173,18 @@ export class Heap {
       return frozen;
     });
     return { ...value, options };
+  }
+
+  #outdateTwins(changed: number, added: readonly Value[], at: Span): void {
+    const twins = new Set([changed]);
+    for (const id of twins) for (const twin of this.#twins.get(id)) twins.add(twin);
+    for (const id of [...twins].slice(1)) {
+      const cell = this.#run.state.heap.get(id);
+      const escaped = unknownOption("changed by way of another object", at, {
+        taints: this.taintsIn(anyOf(added), at),
+      });
+      if (cell) this.#set(id, { ...cell, escaped });
+    }
   }
 
   #set(id: number, cell: Cell): void {

@@ -5,7 +5,7 @@ import { contestedName } from "../program/dispatch.js";
 import { isFixed } from "../values/blur.js";
 import { anyOf } from "../values/join.js";
 import { holesOf, withHop, withReason } from "../values/text.js";
-import { cellOf, constant, type Frame, NOTHING, oneOf, unknown, type Value } from "../values/value.js";
+import { cellOf, constant, type Frame, NOTHING, oneOf, type Taint, unknown, type Value } from "../values/value.js";
 import { opaque } from "./conversions.js";
 import { withEntry } from "./heap.js";
 import type { Run } from "./run.js";
@@ -84,6 +84,10 @@ export function passArguments(run: Run, fn: Fn, { args, named, hasSpread }: Argu
   }
 }
 
+export function resultTaint(run: Run, fn: Fn, at: Span): Taint {
+  return { origin: run.world.origin(fn, "result", at, fn.name), trail: undefined };
+}
+
 function unknownSelf(fn: Fn, at: Span): Value {
   return fn.owner && fn.isStatic
     ? unknown("the class", at, { instanceOf: fn.owner })
@@ -154,12 +158,12 @@ export function inline(run: Run, { fn, self, frame, isForced }: Target, given: A
 }
 
 function finishRoot(run: Run, fn: Fn, result: Value, at: Span): void {
-  run.flow(result, run.world.origin(fn, "result", at, fn.name), at, `returned from ${fn.name || "a function"}`);
+  run.flow(result, resultTaint(run, fn, at).origin, at, `returned from ${fn.name || "a function"}`);
   run.heap.escape(result, at);
 }
 
-/** Runs a function as it would run at some later time, when objects and reassigned variables may have changed. */
-export function runLater(run: Run, target: Target, at: Span, given?: Arguments): void {
+/** Runs a function as it would run at some later time, when objects and reassigned variables may have changed. Its result is frozen. */
+export function runLater(run: Run, target: Target, at: Span, given?: Arguments): Value {
   const now = { state: run.state, handlers: run.handlers };
   const settled: [number, Value][] = [];
   for (let closure = target.fn, { frame } = target; frame; closure = frame.fn, frame = frame.enclosing) {
@@ -174,7 +178,8 @@ export function runLater(run: Run, target: Target, at: Span, given?: Arguments):
   for (const [slot, value] of settled) if (!isLive(value)) run.state.variables.set(slot, value);
   for (const value of [...(given?.args ?? []), ...(given?.named.values() ?? []), target.self ?? NOTHING])
     run.heap.escape(value, at);
-  inline(run, target, given, at);
+  const result = run.heap.snapshot(inline(run, target, given, at), at);
   run.state = now.state;
   run.handlers = now.handlers;
+  return result;
 }

@@ -5,13 +5,14 @@ import { nameOf, where } from "../ir/walk.js";
 import type { Behaviour } from "../library/table.js";
 import { isFixed, uniteTaints } from "../values/blur.js";
 import { anyOf } from "../values/join.js";
-import { holesOf, mapHoles, taintsOf, textsOf, textValue } from "../values/text.js";
+import { derived, holesOf, mapHoles, taintsOf, textsOf, textValue } from "../values/text.js";
 import { constantsOf, knownString, NONE, type Unknown, unknown, type Value, withMarks } from "../values/value.js";
 import { type Arguments, canInline, runLater } from "./invoke.js";
 import { remembered } from "./members.js";
 import { MODELS } from "./models/index.js";
 import type { Invocation } from "./models/model.js";
 import { sanitize } from "./models/sanitize.js";
+import { resolvePromise } from "./promises.js";
 import type { Run } from "./run.js";
 import { reachSinks } from "./sinks.js";
 import { parameterTaint, sourceValue } from "./sources.js";
@@ -107,7 +108,8 @@ export function callUnknown(site: Site, receiver: Value, why: string, library?: 
     if (first && call.callee.kind === "member")
       run.flow(receiver, parameterTaint(run, first).origin, at, "passed to a callback");
   }
-  run.heap.escape(receiver, at, 0, undefined, taintsOf(given));
+  run.heap.escape(receiver, at, 0, undefined, derived(taintsOf(given)));
+  resolvePromise(site);
   release(site, receiver);
   // What passed a test as text may be a list, and this call may add to it.
   const wasTested = holesOf(receiver).some(
@@ -115,7 +117,7 @@ export function callUnknown(site: Site, receiver: Value, why: string, library?: 
   );
   if (wasTested && suspects.length > 0) absorb(run, receiver, args, at);
   return unknown(`the result of ${name}, a call that is not followed (${why})`, at, {
-    taints: passed,
+    taints: nameOf(call.callee) === "get" ? passed : derived(passed),
     library,
     isGuess,
   });
@@ -169,7 +171,8 @@ export function callLibrary(
     return sanitize(run, name, sanitizer, args[sanitizer.operand ?? 0] ?? others[0]?.[1] ?? receiver, at);
   }
   const modelled = model && !hasSpread ? MODELS[model](invocation) : undefined;
-  if (sinks) reachSinks(invocation, modelled);
+  if (sinks && !reachSinks(invocation, modelled) && !modelled)
+    return callUnknown(site, receiver, "it is not used as any sink of that name is", library, isGuess);
   if (run.state.isDead) return modelled ?? receiver;
   if (source && !modelled) {
     const read = (): Value => sourceValue(run, behaviour, call);

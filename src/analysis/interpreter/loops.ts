@@ -1,27 +1,72 @@
-import type { Span, Statement } from "../ir/ir.js";
+import type { Expression, LoopStatement, Span, Statement } from "../ir/ir.js";
 import { joinCells } from "../values/join.js";
-import { type Cell, mapContents, type Option, oneOf, unknownOption, type Value } from "../values/value.js";
+import { blurValue, holesOf } from "../values/text.js";
+import { type Cell, isString, mapContents, type Option, oneOf, unknownOption, type Value } from "../values/value.js";
 import { widen } from "../values/widen.js";
 import { Exhausted } from "./exhausted.js";
+import { assume, confined } from "./guards.js";
 import type { Run } from "./run.js";
 import { State } from "./state.js";
+import { runTurn, unroll } from "./unroll.js";
 
 const MAX_TURNS = 12;
 
-/** Runs the body from an ever more general state, until that state covers what the body leaves. */
-export function executeLoop(run: Run, body: readonly Statement[], at: Span): void {
+export function executeLoop(run: Run, loop: LoopStatement): void {
+  unroll(run, loop);
+  if (!run.state.isDead) repeat(run, loop);
+}
+
+/** Takes turns from an ever more general state, until that state covers what a turn leaves. Gives that state. */
+function settle(run: Run, at: Span, takeTurn: () => void): State {
   const head = run.state;
   const loop: Loop = { head, at, firstObject: run.heap.nextId, generalised: new Set() };
   const jumps = run.jumps.length;
   for (let turn = 0; ; turn++) {
     run.state = head;
     run.state = run.fork();
-    run.execute(body);
-    if (run.state.isDead || !generalise(run, loop, turn)) break;
+    takeTurn();
+    if (run.state.isDead || !generalise(run, loop, turn)) return head;
     if (turn === MAX_TURNS) throw new Exhausted();
     run.jumps.length = jumps;
   }
+}
+
+/** Goes on after any number of turns. */
+export function repeatFreely(run: Run, at: Span, takeTurn: () => void): void {
+  run.state = settle(run, at, takeTurn);
+}
+
+function repeat(run: Run, { body, at, element }: LoopStatement): void {
+  const jumps = run.jumps.length;
+  let passed: Value | undefined;
+  settle(run, at, () => {
+    const each = anyTurn(run, element, body);
+    passed = each && !run.state.isDead ? run.state.current(each) : undefined;
+  });
+  const ending = run.jumps[jumps];
+  if (passed && ending && element?.kind === "element" && !element.ofKeys) {
+    run.state = ending.state;
+    confineToPassed(run, run.evaluate(element.object), passed);
+  }
   run.state = State.dead();
+}
+
+/** Runs the body once. Over a collection, gives the element that it ran for. */
+function anyTurn(run: Run, element: Expression | undefined, body: readonly Statement[]): Value | undefined {
+  run.execute(element ? body.slice(0, 1) : body);
+  if (!element) return undefined;
+  const value = run.evaluate(element);
+  runTurn(run, element, value, body.slice(1));
+  return value;
+}
+
+/** When a loop over a string ends by itself, every character has passed the tests in its body. */
+function confineToPassed(run: Run, text: Value, character: Value): void {
+  const checks = [...holesOf(character).flatMap((hole) => hole.checks), ...character.reasons];
+  const check = checks.findLast(({ type }) => type === "envelope");
+  if (!check || !text.options.every(isString)) return;
+  const { characters } = blurValue(character, check.at);
+  assume(run.state, confined(run, text, characters, check.at, "Every character has passed this test."));
 }
 
 interface Loop {

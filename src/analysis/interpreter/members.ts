@@ -1,13 +1,15 @@
 // Reading members, items and elements.
 
-import type { Class, Expression, Span } from "../ir/ir.js";
+import type { Expression, Span } from "../ir/ir.js";
 import { nameOf } from "../ir/walk.js";
-import { dispatchMethod, lookUpMethod } from "../program/dispatch.js";
+import { lookUpMethod } from "../program/dispatch.js";
 import { isFixed, uniteTaints } from "../values/blur.js";
 import { anyOf } from "../values/join.js";
 import { blurValue, holesOf, pieceOf, reasonsOf, withReason } from "../values/text.js";
 import {
+  another,
   type Cell,
+  cellOf,
   constant,
   constantsOf,
   contentsOf,
@@ -19,33 +21,23 @@ import {
   NOTHING,
   type Option,
   oneOf,
-  type Taint,
-  type Unknown,
   unknown,
   unknownOption,
   type Value,
 } from "../values/value.js";
-import { assignedBy } from "./assigned.js";
 import { numberFrom, opaque } from "./conversions.js";
+import { anyResult, attachedTo, guessed, INHERITED, readField, readUnknownField } from "./fields.js";
 import { isExact, keysOf, slotName } from "./heap.js";
 import type { Run } from "./run.js";
 import { readProperty, sourceValue } from "./sources.js";
-import { coerce } from "./types.js";
-import { readVariable, valueOfDefinition } from "./variables.js";
+import { valueOfDefinition } from "./variables.js";
 
 const MAX_LIBRARY_NAME = 120;
-const INHERITED = new Set(Object.getOwnPropertyNames(Object.prototype));
 
 export function libraryPath(holder: string | undefined, name: string): string | undefined {
   return holder && holder.length < MAX_LIBRARY_NAME
     ? `${holder}.${name}`.replace(/^(globalThis|global|window|builtins)\./, "")
     : undefined;
-}
-
-export function fieldOf(run: Run, cls: Class | undefined, name: string, at: Span): Taint {
-  const top = cls && (run.world.program.ancestry(cls).findLast(({ isInterface }) => !isInterface) ?? cls);
-  const key = `${(top?.initializer ?? at.fn).module.path} ${top?.qualifiedName} ${name}`;
-  return { origin: run.world.origin(key, "store", at, name), trail: undefined };
 }
 
 /** The options, each by itself, except that the texts of one library type are one thing with several shapes. */
@@ -57,12 +49,6 @@ export function byLibrary(options: readonly Option[]): [Option, ...Option[]][] {
     groups.set(key, groups.has(key) ? [option, ...(groups.get(key) ?? [])] : [option]);
   }
   return [...groups.values()];
-}
-
-function anyResult(values: readonly Value[], why: string, at: Span): Value {
-  const [only] = values;
-  const value = only && values.length === 1 ? only : anyOf(values);
-  return value.options.length > 0 ? value : unknown(why, at);
 }
 
 /** Reads once, and gives the same value until something may have changed the object. */
@@ -125,7 +111,8 @@ function memberOf(run: Run, receiver: Value, option: Option, name: string, site:
     return oneOf([option]);
   if (option.kind !== "unknown" && option.kind !== "text")
     return opaque(run, `the member ${name}`, [oneOf([option])], at);
-  const found = program.catalog.findMember(module, option.library ? [option.library, "*"] : ["*"], name);
+  const bases = option.kind === "unknown" && option.instanceOf ? program.libraryBasesOf(option.instanceOf) : [];
+  const found = program.catalog.findMember(module, option.library ? [option.library, "*"] : [...bases, "*"], name);
 
   const property = found && readProperty(run, found.name, found.behaviour, receiver, site);
   if (property) return property;
@@ -135,8 +122,8 @@ function memberOf(run: Run, receiver: Value, option: Option, name: string, site:
     const definition = program.member({ kind: "library", name: option.library }, name, module);
     if (definition.kind !== "library") return valueOfDefinition(run, definition, at);
   }
-  const taints =
-    option.why === "`this`" ? uniteTaints(option.taints, [fieldOf(run, undefined, name, at)]) : option.taints;
+  const attached = attachedTo(run, option, name, at);
+  const taints = attached ? uniteTaints(option.taints, [attached]) : option.taints;
   const library = libraryPath(option.library, name)?.replace(/^jakarta\./, "javax.");
   const why =
     library && taints.length === 0
@@ -147,12 +134,6 @@ function memberOf(run: Run, receiver: Value, option: Option, name: string, site:
     library: library ?? guessed(run, name, at),
     isGuess: library ? option.isGuess : true,
   });
-}
-
-/** A member such as `this.db` is taken for what a parameter of that name would be. */
-function guessed(run: Run, name: string, at: Span): string | undefined {
-  const { parameterNames } = run.world.program.catalog.framework(at.fn.module);
-  return Object.hasOwn(parameterNames, name) && name === "db" ? parameterNames[name] : undefined;
 }
 
 export function lengthOf(run: Run, value: Value, at: Span): Value {
@@ -166,83 +147,6 @@ export function lengthOf(run: Run, value: Value, at: Span): Value {
       : numberFrom([cell ? unknown("a length", at) : oneOf([option])], at, "Only the length of the value is used.");
   });
   return anyOf(lengths);
-}
-
-function readField(run: Run, option: Option, cell: Cell, name: string, at: Span): Value {
-  const { program } = run.world;
-  const slot = cell.slots.get(`string:${name}`);
-  const variable = cell.cls && program.staticOf(cell.cls, name);
-  const found = [slot?.value ?? cell.rest, ...(variable ? [readVariable(run, variable, at)] : [])];
-  if (cell.cls && !slot?.isCertain && !variable) {
-    // A method that is read keeps its instance, and a field that was never set has a default.
-    if (program.ancestry(cell.cls).some(({ methods }) => methods.has(name))) run.heap.escape(oneOf([option]), at);
-    found.push(unknown(`the field ${name}`, at));
-  } else if (!slot?.isCertain && !variable) {
-    if (name === "default" && !slot) return oneOf([option]);
-    found.push(INHERITED.has(name) ? unknown(`the inherited member ${name}`, at) : constant(undefined));
-  }
-  if (cell.cls && cell.escaped) {
-    const listed = variable ? undefined : listedField(run, cell.escaped, cell.cls, name, at);
-    if (listed) return listed;
-    found.push(readUnknownField(run, cell.escaped, cell.cls, name, at));
-  }
-  return run.heap.readFrom(
-    cell,
-    found.filter(({ options }) => options.length > 0),
-  );
-}
-
-/** All that the tree stores in a field, if nothing else can get there. */
-function listedField(run: Run, instance: Unknown, cls: Class, name: string, at: Span): Value | undefined {
-  const { fields } = run.world;
-  if (
-    !run.options.watches ||
-    instance.taints.some(({ origin }) => origin.kind === "source" && !at.fn.module.dialect.prototypes)
-  )
-    return undefined;
-  const relatives = fields.relatives(cls);
-  const declaring = relatives.find(({ fieldTypes }) => fieldTypes.has(name));
-  const isTyped = at.fn.module.dialect.enforcesTypes;
-  if (
-    relatives.some(({ methods, statics }) => statics.has(name) || (!isTyped && methods.has(name))) ||
-    (isTyped && !declaring)
-  )
-    return undefined;
-  const stores = fields.storesTo(cls, name);
-  const stored = stores && assignedBy(run, stores);
-  if (!stored) return undefined;
-  run.assumptions.add("Only the tree's own code sets the fields of its objects.");
-  const type = declaring?.fieldTypes.get(name);
-  const unset = /^[a-z]+$/.test(type ?? "")
-    ? unknown("a default", at, { marks: ["fixed"] })
-    : constant(isTyped ? null : undefined);
-  return coerce(run, anyOf([stored, unset]), type, { ...at, fn: declaring?.initializer ?? at.fn });
-}
-
-function readUnknownField(run: Run, instance: Unknown, cls: Class, name: string, at: Span): Value {
-  const { program, fields } = run.world;
-  const listed = listedField(run, instance, cls, name, at);
-  if (listed) return listed;
-  const holders = at.fn.module.dialect.enforcesTypes ? program.ancestry(cls) : fields.relatives(cls);
-  const declaring = holders.find(({ fieldTypes, statics }) => fieldTypes.has(name) || statics.has(name));
-  const variables = declaring?.fieldTypes.has(name) ? [] : holders.flatMap(({ statics }) => statics.get(name) ?? []);
-  // A base class from a library may give each instance its own value under the name of a class attribute.
-  const isForeign =
-    !at.fn.module.dialect.enforcesTypes &&
-    (holders.some((holder) => holder.isOpen || program.hasForeignBase(holder)) || fields.fillerOf(cls) !== undefined);
-  const known = variables.map((variable) => readVariable(run, variable, at));
-  if (known.length > 0 && !isForeign && instance.taints.every(({ origin }) => origin.kind !== "source"))
-    return anyResult(known, name, at);
-  const methods = dispatchMethod(program, cls, name).targets.map((fn): Option => ({ kind: "function", fn }));
-  const field = unknown(`the field ${name}`, at, {
-    taints: uniteTaints(instance.taints, [fieldOf(run, cls, name, at)]),
-    library: guessed(run, name, at),
-    isGuess: guessed(run, name, at) !== undefined,
-  });
-  const typed = declaring
-    ? coerce(run, field, declaring.fieldTypes.get(name), { ...at, fn: declaring.initializer })
-    : field;
-  return anyOf([...known, oneOf(methods), typed]);
 }
 
 /** What a lookup can find. `missing` is the result when the key is not there. */
@@ -344,7 +248,12 @@ export function characterOf(run: Run, text: Value, position: Value, at: Span): V
       reasonsOf([text, position]),
     );
   const piece = pieceOf(blurValue(frozen, at), false);
-  return oneOf([dialect.machineIntegers ? { ...piece, marks: ["character"] } : piece]);
+  return oneOf([{ ...piece, marks: [dialect.machineIntegers ? "character" : "single"] }]);
+}
+
+/** One object for all the pairs that going through a map, or through two lists at once, gives. */
+export function pairOf(run: Run, ...parts: Value[]): Value {
+  return run.heap.allocate(cellOf("list", { items: parts.map(another), isMany: true }));
 }
 
 /** Any one of the things that iterating over the value gives. */
@@ -356,6 +265,8 @@ export function elementOf(run: Run, collection: Value, at: Span, ofKeys = false)
     if (cell?.shape === "record" && (ofKeys || !dialect.prototypes)) return run.heap.readFrom(cell, keysOf(cell));
     if (!ofKeys && cell && ["list", "set", "tuple"].includes(cell.shape))
       return run.heap.readFrom(cell, contentsOf(cell));
+    if (!ofKeys && cell?.shape === "map" && dialect.prototypes)
+      return pairOf(run, run.heap.readFrom(cell, keysOf(cell)), run.heap.readFrom(cell, contentsOf(cell)));
     if (!ofKeys && (isString(option) || cell?.shape === "builder"))
       return characterOf(run, oneOf([option]), NOTHING, at);
     const element = opaque(

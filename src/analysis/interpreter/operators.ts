@@ -1,5 +1,6 @@
 import type { Dialect, Operator, Primitive, Span } from "../ir/ir.js";
 import { blur } from "../values/blur.js";
+import { allBut, characterRange, charactersOf } from "../values/characters.js";
 import { simplify } from "../values/join.js";
 import { blurValue, reasonsOf, taintsOf, textOption } from "../values/text.js";
 import {
@@ -17,10 +18,11 @@ import {
   type Value,
 } from "../values/value.js";
 import { numberFrom, opaque, repeat, stringify } from "./conversions.js";
-import { among, type Narrowed, negate, typed, verdict } from "./guards.js";
+import { among, confined, type Narrowed, negate, typed, verdict } from "./guards.js";
 import { loosen } from "./heap.js";
-import { combineLists, contains } from "./models/collections.js";
+import { combineLists } from "./models/collections.js";
 import { percentFormat } from "./models/formats.js";
+import { contains } from "./models/membership.js";
 import { joinPaths } from "./models/paths.js";
 import type { Run } from "./run.js";
 
@@ -36,9 +38,16 @@ function arithmetic(operator: Operator, a: number, b: number, dialect: Dialect):
     ">": a > b,
     ">=": a >= b,
   };
-  if (operator === "/" && !dialect.sequenceOperators)
-    results["/"] = dialect.machineIntegers ? Math.trunc(a / b) : a / b;
+  if (operator === "/") results["/"] = dialect.machineIntegers ? Math.trunc(a / b) : a / b;
   if (operator === "%" && a >= 0 && b > 0) results["%"] = a % b;
+  if (operator === "//" && Number.isInteger(a) && Number.isInteger(b)) results["//"] = Math.floor(a / b);
+  // Languages agree on these for small natural numbers only.
+  if ([a, b].every((operand) => Number.isInteger(operand) && operand >= 0))
+    Object.assign(
+      results,
+      { "&": a & b, "|": a | b, "^": a ^ b },
+      b < 31 && { "**": a ** b, "<<": a * 2 ** b, ">>": a >> b },
+    );
   const result = results[operator];
   if (typeof result !== "number") return result;
   return Math.abs(result) < 2 ** 31 && Math.abs(a) < 2 ** 31 && Math.abs(b) < 2 ** 31 && !Object.is(result, -0)
@@ -69,7 +78,9 @@ export function binary(run: Run, operator: Operator, left: Value, right: Value, 
   if (folded) return folded;
   if (plain === "+") return add(run, left, right, at, operator === "extend");
   if (/^[<>]=?$/.test(operator))
-    return comparePosition(run, operator, left, knownInteger(right), at) ?? verdict([], []);
+    return (
+      comparePosition(run, operator, left, knownInteger(right), at) ?? compareCharacter(run, operator, left, right, at)
+    );
   const isArithmetic =
     [left, right].every(({ options }) => options.every(isNumber)) ||
     (operator === "-" && [left, right].some(({ options }) => options.every(isNumber)));
@@ -177,9 +188,35 @@ export function equality(run: Run, operator: Operator, left: Value, right: Value
     const listed = isComparable
       ? [...among(run, kept, other, at, isCoerced), ...among(run, other, kept, at, isCoerced)]
       : [];
-    return [...facts, ...(options.length < subject.options.length ? [kept] : []), ...listed];
+    const character =
+      outcome || (operator === "same" && !dialect.machineIntegers) ? undefined : characterBeside(kept, other, at);
+    const unequal = character
+      ? confined(run, kept, allBut(charactersOf(character)), at, `This test rules out ${JSON.stringify(character)}.`)
+      : [];
+    return [...facts, ...(options.length < subject.options.length ? [kept] : []), ...listed, ...unequal];
   };
   return verdict(side(true), side(false), reasonsOf([left, right]));
+}
+
+/** The ASCII character that `other` is, if `subject` is a single character too. */
+function characterBeside(subject: Value, other: Value, at: Span): string | undefined {
+  const [rival] = constantsOf(other) ?? [];
+  const text = knownString(other);
+  const isSingle = subject.options.every(
+    (option) => option.kind === "unknown" && option.marks.some((mark) => mark === "single" || mark === "character"),
+  );
+  const isAlike = !at.fn.module.dialect.machineIntegers || rival?.isCharacter;
+  return isSingle && isAlike && text?.length === 1 && text < "\x80" ? text : undefined;
+}
+
+/** `c >= '0'` and its like. */
+function compareCharacter(run: Run, operator: Operator, subject: Value, bound: Value, at: Span): Value {
+  const code = characterBeside(subject, bound, at)?.charCodeAt(0);
+  if (code === undefined) return verdict([], []);
+  const below = characterRange(0, operator === "<=" || operator === ">" ? code : code - 1);
+  const side = (isBelow: boolean): Narrowed =>
+    confined(run, subject, isBelow ? below : allBut(below), at, "This test lets only a range of characters pass.");
+  return verdict(side(operator.startsWith("<")), side(operator.startsWith(">")));
 }
 
 /** `text.indexOf(x) < 0` and its like are `!text.includes(x)`. */

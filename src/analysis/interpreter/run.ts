@@ -91,6 +91,8 @@ export class Run {
   readonly stored = new Map<Assignment, Value>();
   /** Whether watched code builds a text of outside data that it leaves for other lines. */
   builds = false;
+  /** The element that each open loop over a collection is at. */
+  readonly elements = new Map<Expression, Value>();
   readonly #limit: number;
 
   constructor(world: World, root: Fn, options: RunOptions) {
@@ -186,8 +188,8 @@ export class Run {
 
   /** Data that is put into an object flows to the variables and fields that the object was read from. */
   store(value: Value, holder: readonly Taint[], at: Span): void {
-    for (const { origin } of holder)
-      if (origin.kind === "store" && this.isInRoot) this.flow(value, origin, at, `stored in ${origin.note}`);
+    for (const { origin, isHeld } of holder)
+      if (isHeld && this.isInRoot) this.flow(value, origin, at, `stored in ${origin.note}`);
   }
 
   /** A text that watched code puts out of reach may be what the finding is about, and its sink is then not known. */

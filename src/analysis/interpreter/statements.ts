@@ -30,7 +30,7 @@ export function execute(run: Run, statement: Statement): void {
       return;
     }
     case "loop":
-      executeLoop(run, statement.body, statement.at);
+      executeLoop(run, statement);
       return;
     case "jump":
       leave(run, statement.label, NOTHING);

@@ -15,8 +15,8 @@ import {
   unknownOption,
   type Value,
 } from "../values/value.js";
+import { attachedTo, fieldOf } from "./fields.js";
 import { isExact, loosen, withEntry } from "./heap.js";
-import { fieldOf } from "./members.js";
 import type { Run } from "./run.js";
 import { reach } from "./sinks.js";
 import { coerce } from "./types.js";
@@ -65,8 +65,8 @@ export function writeMember(run: Run, object: Value, name: string, value: Value,
     const cls =
       cell?.cls ?? (option.kind === "unknown" ? option.instanceOf : option.kind === "class" ? option.cls : undefined);
     const variable = option.kind === "module" ? option.module.exports.get(name) : cls && program.staticOf(cls, name);
-    const isSelf = option.kind === "unknown" && option.why === "`this`";
-    const node = variable ? storeOf(run, variable) : cls || isSelf ? fieldOf(run, cls, name, at) : undefined;
+    const attached = option.kind === "unknown" ? attachedTo(run, option, name, at) : undefined;
+    const node = variable ? storeOf(run, variable) : cls ? fieldOf(run, cls, name, at) : attached;
     if (node && run.isInRoot) run.flow(value, node.origin, at, `stored in ${name}`);
     const hasFields = cell?.shape === "instance" || (cell?.shape === "record" && module.dialect.prototypes);
     if (hasFields && name !== "__proto__" && name !== "__class__" && name !== "__dict__") {

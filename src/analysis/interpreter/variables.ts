@@ -1,4 +1,4 @@
-import type { Fn, Span, Variable } from "../ir/ir.js";
+import { type Fn, type Span, type Variable, WHOLE_EXPORT } from "../ir/ir.js";
 import { nodesIn, where } from "../ir/walk.js";
 import { type Methods, NEVER } from "../program/exposure.js";
 import type { Definition } from "../program/program.js";
@@ -27,7 +27,8 @@ function frameOf(run: Run, variable: Variable): Frame | undefined {
 }
 
 export function storeOf(run: Run, variable: Variable): Taint {
-  return { origin: run.world.origin(variable, "store", variable.at, variable.name), trail: undefined };
+  const name = variable.name === WHOLE_EXPORT ? `the module ${variable.owner.module.path}` : variable.name;
+  return { origin: run.world.origin(variable, "store", variable.at, name), trail: undefined, isHeld: true };
 }
 
 export function readVariable(run: Run, variable: Variable, at: Span): Value {
@@ -50,9 +51,11 @@ export function readVariable(run: Run, variable: Variable, at: Span): Value {
   const [writer] = writers?.assignments ?? [];
   const instability = unlisted ?? (writer && `${where(writer.at)} may assign it`);
   const why = `${variable.name || "a value"}, which is not known here (${instability ?? "no assignment to it was followed"})`;
+  // Nothing can be put into a function or an imported module by calling it.
+  const isCode = run.world.program.follow({ kind: "variable", variable }).kind !== "variable";
   return anyOf([
     value,
-    coerce(run, unknown(why, at, { taints: [storeOf(run, variable)] }), variable.type, variable.at),
+    coerce(run, unknown(why, at, { taints: isCode ? [] : [storeOf(run, variable)] }), variable.type, variable.at),
   ]);
 }
 
@@ -71,7 +74,7 @@ function readOuter(run: Run, variable: Variable, at: Span): Value {
   return variable.isReassigned ? another(value) : value;
 }
 
-function methodsOf(run: Run, value: Value): Methods {
+export function methodsOf(run: Run, value: Value): Methods {
   const cells = value.options.flatMap((option) => run.heap.cell(option) ?? []);
   const isObject = ({ shape }: Cell): boolean => shape === "record" && run.frame.fn.module.dialect.prototypes;
   const isInert = ({ options }: Value): boolean =>
@@ -128,7 +131,7 @@ export function setSlot(run: Run, slot: number, value: Value): void {
 const freeVariables = new WeakMap<Fn, Variable[]>();
 
 /** The variables of the enclosing function that a closure, or one inside it, reads. */
-function freeVariablesOf(closure: Fn): Variable[] {
+export function freeVariablesOf(closure: Fn): Variable[] {
   let found = freeVariables.get(closure);
   if (found) return found;
   const nodes = nodesIn(closure.body);

@@ -218,3 +218,5 @@ export type Statement =
   | { kind: "return"; value: Expression }
   | { kind: "throw"; value: Expression }
   | { kind: "try"; body: Statement[]; handlers: Statement[][]; finalizer: Statement[] };
+
+export type LoopStatement = Extract<Statement, { kind: "loop" }>;

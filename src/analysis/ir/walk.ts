@@ -100,3 +100,16 @@ export function seesThirdArgument(fn: Fn): boolean {
 export function where({ fn, line }: Span): string {
   return `${fn.module.path}:${line}`;
 }
+
+/** Whether the function is the body of `list.forEach(…)`. The interpreter answers for what it does to the objects around it. */
+export function isLoopBody({ creation, deferred }: Fn): boolean {
+  const call = creation?.parent;
+  return (
+    !deferred &&
+    call?.kind === "call" &&
+    call.args.length === 1 &&
+    call.callee.kind === "member" &&
+    call.callee.name === "forEach" &&
+    call.args[0]?.value === creation
+  );
+}

@@ -1,6 +1,14 @@
 // How deep code elsewhere in the tree can change the object in a variable.
-import { type Call, type Expression, type ExpressionOf, type Module, type Variable, WHOLE_EXPORT } from "../ir/ir.js";
-import { seesThirdArgument } from "../ir/walk.js";
+import {
+  type Call,
+  type Expression,
+  type ExpressionOf,
+  type Fn,
+  type Module,
+  type Variable,
+  WHOLE_EXPORT,
+} from "../ir/ir.js";
+import { isLoopBody, seesThirdArgument } from "../ir/walk.js";
 import type { Mutation } from "./mutation.js";
 import type { Program } from "./program.js";
 
@@ -45,6 +53,13 @@ export class Exposure {
     return depth;
   }
 
+  /** The same for the uses that `of` leaves to the interpreter, which are those in the body of a `forEach`. */
+  inLoopBody(variable: Variable, body: Fn, methods: Methods): Depth {
+    const search = { steps: MAX_STEPS, seen: new Set<Variable>() };
+    const uses = variable.reads.filter(({ at }) => at.fn === body);
+    return uses.reduce((least, use) => Math.min(least, this.#ofUse(use, methods, search)), NEVER);
+  }
+
   /** Every expression that may load the module, under its name or a computed one. */
   #loadersOf(module: Module): Expression[] {
     const { calls } = this.#program.names(module);
@@ -65,8 +80,14 @@ export class Exposure {
           : undefined;
       return holder.kind !== "library" && (found?.kind !== "variable" || found.variable === variable);
     };
+    const isFollowed = ({ at: { fn } }: Expression): boolean =>
+      fn === variable.owner ||
+      (fn.parent === variable.owner &&
+        isLoopBody(fn) &&
+        !variable.isReassigned &&
+        variable.writes.every(({ at }) => at.endLine < fn.line));
     const uses = [
-      ...variable.reads.filter(({ at }) => !elsewhereOnly || at.fn !== variable.owner),
+      ...variable.reads.filter((use) => !elsewhereOnly || !isFollowed(use)),
       ...variable.publicNames.flatMap((name) =>
         name === WHOLE_EXPORT ? this.#loadersOf(module) : names.reads.get(name).filter(isMine),
       ),

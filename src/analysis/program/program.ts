@@ -88,6 +88,13 @@ export class Program {
     );
   }
 
+  /** The names of the libraries' classes that it descends from. */
+  libraryBasesOf(cls: Class): string[] {
+    return this.ancestry(cls).flatMap((ancestor) =>
+      this.basesOf(ancestor).flatMap((base) => (base.kind === "library" ? [base.name] : [])),
+    );
+  }
+
   /** Whether a value of this library type may really be an instance of a class in the tree. */
   extendsLibrary(name: string): boolean {
     return this.#extended.has(name);

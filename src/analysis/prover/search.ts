@@ -118,7 +118,9 @@ export class Search {
       throw new Stopped("budget", `${problem}, and its callers are recursive or too deep to follow`, hole.at);
     let sites: readonly Expression[];
     try {
-      sites = !owners.includes(root) && root.creation ? [root.creation] : callersOf(this.#world, root);
+      const { creation } = root;
+      if (creation?.parent?.kind === "call") sites = [creation.parent];
+      else sites = !owners.includes(root) && creation ? [creation] : callersOf(this.#world, root);
     } catch (error) {
       throw error instanceof Stopped
         ? new Stopped(error.obstacle.code, `${problem}, and ${error.message}`, hole.at)

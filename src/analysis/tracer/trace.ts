@@ -17,7 +17,11 @@ export interface Tracing {
 }
 
 /** The shortest chain to each sink in scope that outside data reaches. */
-export function trace(world: World, isInScope: (path: string) => boolean): Tracing {
+export function trace(
+  world: World,
+  isInScope: (path: string) => boolean,
+  isFalse: (chain: TaintChain) => boolean,
+): Tracing {
   const outgoing = new MultiMap<Origin, Edge>();
   const sources = new Set<Origin>();
   const exhausted: Fn[] = [];
@@ -34,7 +38,7 @@ export function trace(world: World, isInScope: (path: string) => boolean): Traci
   const order = ({ sink }: TaintChain): string => `${sink.path}\0${String(sink.start_line).padStart(9)}`;
   return {
     chains: chains
-      .filter(({ sink }) => isInScope(sink.path))
+      .filter((chain) => isInScope(chain.sink.path) && !isFalse(chain))
       .sort((a, b) => Number(order(a) > order(b)) - Number(order(a) < order(b))),
     exhausted,
   };

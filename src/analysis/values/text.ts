@@ -140,6 +140,11 @@ export function blurValue(value: Value, at: Span): Unknown {
   return blurAny(textsOf(value, at), at);
 }
 
+/** The taints of something that is made from a value, and is no part of it. */
+export function derived(taints: readonly Taint[]): readonly Taint[] {
+  return taints.some(({ isHeld }) => isHeld) ? taints.map(({ origin, trail }) => ({ origin, trail })) : taints;
+}
+
 /** Some of the characters of a text, in any order. That undoes every escaping that depends on their order. */
 export function pieceOf(hole: Unknown, staysFixed: boolean): Unknown {
   const marks = hole.marks.filter((mark) => mark === "fixed" && staysFixed);
@@ -147,6 +152,7 @@ export function pieceOf(hole: Unknown, staysFixed: boolean): Unknown {
     ...hole,
     type: "string",
     marks,
+    taints: derived(hole.taints),
     identity: undefined,
     library: undefined,
     instanceOf: undefined,
@@ -174,7 +180,7 @@ export function withHop(value: Value, at: Span, note: string): Value {
     if (hole.taints.length === 0) return hole;
     return {
       ...hole,
-      taints: hole.taints.map(({ origin, trail }) => ({ origin, trail: { at, note, previous: trail } })),
+      taints: hole.taints.map((taint) => ({ ...taint, trail: { at, note, previous: taint.trail } })),
     };
   });
 }

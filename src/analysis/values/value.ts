@@ -21,6 +21,8 @@ export interface Trail {
 }
 
 export interface Taint {
+  /** The value is what the variable or field holds, or a part of that, so what is put into it gets there. */
+  readonly isHeld?: boolean | undefined;
   readonly origin: Origin;
   readonly trail: Trail | undefined;
 }
@@ -46,6 +48,8 @@ export type Mark =
   | "truthy"
   /** A `char`, which arithmetic treats as a number. */
   | "character"
+  /** At most one character. */
+  | "single"
   /** One word for a POSIX shell, with its own quotes. */
   | "shell-word"
   /** An SQL literal with its own quotes. */
@@ -145,6 +149,8 @@ export interface Cell {
   readonly cls?: Class | undefined;
   readonly library?: string | undefined;
   readonly isImmutable?: boolean | undefined;
+  /** It stands for many objects, so a change to it may have been to another. */
+  readonly isMany?: boolean | undefined;
   /** How many steps into it another function may change what it finds. */
   readonly exposure?: number | undefined;
   /** Set once code that was not followed may hold it: whatever is read from it may then be this instead. */
@@ -283,4 +289,13 @@ export function contentsOf(cell: Cell): Value[] {
 export function mapContents(cell: Cell, change: (value: Value) => Value): Cell {
   const slots = new Map([...cell.slots].map(([name, slot]) => [name, { ...slot, value: change(slot.value) }]));
   return { ...cell, slots, items: cell.items.map(change), rest: change(cell.rest), restKeys: change(cell.restKeys) };
+}
+
+/** Parsed from a request, so that it holds no functions: if it has a method of lists, it is a list. */
+export function isRequestData(option: Option): boolean {
+  return (
+    option.kind === "unknown" &&
+    option.taints.length > 0 &&
+    option.taints.every(({ origin }) => origin.kind === "source")
+  );
 }

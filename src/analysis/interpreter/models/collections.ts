@@ -1,32 +1,31 @@
 import type { Span } from "../../ir/ir.js";
-import { seesThirdArgument } from "../../ir/walk.js";
-import { WORD } from "../../values/characters.js";
 import { anyOf } from "../../values/join.js";
-import { blurValue, reasonsOf } from "../../values/text.js";
 import {
+  another,
   type Cell,
   cellOf,
   constant,
+  constantsOf,
   contentsOf,
   isNullish,
   isString,
   knownInteger,
   knownString,
+  NONE,
   NOTHING,
   oneOf,
   unknown,
   type Value,
 } from "../../values/value.js";
-import { among, branch, confined, lacking, verdict } from "../guards.js";
-import { isExact, keysOf, loosen, withEntry, withItem } from "../heap.js";
-import { canInline, passArguments, positional } from "../invoke.js";
-import { elementOf, lookUp } from "../members.js";
+import { opaque } from "../conversions.js";
+import { verdict } from "../guards.js";
+import { isExact, keysOf, loosen, slotName, withEntry, withItem } from "../heap.js";
+import { elementOf, lookUp, pairOf } from "../members.js";
 import type { Run } from "../run.js";
+import { contains } from "./membership.js";
 import { type Invocation, type Model, operandsOf } from "./model.js";
 
-const SEQUENCES: readonly string[] = ["list", "tuple", "set"];
-
-function onlyCell(run: Run, value: Value | undefined): Cell | undefined {
+export function onlyCell(run: Run, value: Value | undefined): Cell | undefined {
   const options = value?.options.filter((option) => !isNullish(option)) ?? [];
   return options[0] && options.length === 1 ? run.heap.cell(options[0]) : undefined;
 }
@@ -46,42 +45,7 @@ export function combineLists(run: Run, lists: readonly Value[]): Cell | undefine
   return onlyCell(run, lists[0])?.shape === "tuple" ? { ...combined, shape: "tuple" } : combined;
 }
 
-/** Whether a collection has an item or a key, or a string has a part. */
-export function contains(run: Run, haystack: Value, needle: Value, at: Span, how: "item" | "inherited-key"): Value {
-  const cells = haystack.options.filter((option) => !isNullish(option)).map((option) => run.heap.cell(option));
-  const [whole, part] = [knownString(haystack), knownString(needle)];
-  if (whole !== undefined && part !== undefined && how === "item")
-    return constant(whole.includes(part), reasonsOf([haystack, needle]));
-  if (cells.length === 0 || !cells.every((cell) => cell !== undefined)) {
-    const isText =
-      how === "item" &&
-      cells.every((cell) => !cell) &&
-      haystack.options.every((option) => option.kind !== "unknown" || !option.library);
-    if (whole !== undefined && isText && needle.options.every(isString))
-      return verdict(
-        confined(run, needle, blurValue(haystack, at).characters, at, "This test lets only listed characters pass."),
-        [],
-      );
-    return verdict([], isText && part !== undefined ? lacking(run, haystack, part, at) : []);
-  }
-  const isKeyed = (cell: Cell): boolean => cell.shape === "record" || cell.shape === "map";
-  if (cells.some((cell) => cell.escaped || !(isKeyed(cell) || (SEQUENCES.includes(cell.shape) && how === "item"))))
-    return verdict([], []);
-  const members = run.heap.snapshot(
-    anyOf([...cells.flatMap((cell) => (isKeyed(cell) ? keysOf(cell) : contentsOf(cell))), oneOf([], haystack.reasons)]),
-    at,
-  );
-  if (how === "item") return verdict(among(run, needle, members, at), []);
-  // Every object also has `constructor`, `__proto__` and a few more.
-  return verdict(
-    among(run, needle, members, at).length > 0
-      ? confined(run, needle, WORD | blurValue(members, at).characters, at, "This test lets only listed keys pass.")
-      : [],
-    [],
-  );
-}
-
-function change(
+export function change(
   { run, receiver, at }: Invocation,
   added: readonly Value[],
   edit: (cell: Cell) => Cell,
@@ -130,6 +94,16 @@ function copyInto(shape: "list" | "set"): Model {
   };
 }
 
+/** The list of Java's variable arguments, for which a single array may stand. */
+function listOf({ run, call, args, name }: Invocation): Cell | undefined {
+  const [only] = args;
+  if (!only || args.length > 1 || only.options.every((option) => isString(option) || option.kind === "constant"))
+    return cellOf("list", { items: args });
+  const written = call.args[0]?.value;
+  const isArray = written?.kind === "list" || (written?.kind === "variable" && written.variable.type?.endsWith("[]"));
+  return isArray && !name.includes("singleton") ? combineLists(run, [only]) : undefined;
+}
+
 function mapOf(run: Run, pairs: readonly (readonly Value[])[], start: Cell, at: Span): Value {
   return run.heap.allocate(
     pairs.reduce((cell, [key = NOTHING, value = NOTHING]) => withEntry(cell, key, value, at), start),
@@ -151,43 +125,24 @@ const newMap: Model = (invocation) => {
     : undefined;
 };
 
-function view(part: (cell: Cell) => Value[]): Model {
+function view(part: (cell: Cell, run: Run) => Value[]): Model {
   return (invocation) => {
     const { run } = invocation;
     const [source = NOTHING] = operandsOf(invocation);
     const cell = onlyCell(run, source);
+    if (!cell && invocation.name.startsWith("Object.") && source.options.every(({ kind }) => kind === "unknown")) {
+      const any = (): Value => opaque(run, "a key or a member of an object", [source], invocation.at);
+      return run.heap.allocate(
+        cellOf("list", { rest: invocation.name.endsWith("entries") ? pairOf(run, any(), any()) : any() }),
+      );
+    }
     if (!cell || !["record", "map", "set"].includes(cell.shape)) return undefined;
-    const list = run.heap.allocate(cellOf("list", { rest: run.heap.readFrom(cell, part(cell)) }));
+    const list = run.heap.allocate(cellOf("list", { rest: run.heap.readFrom(cell, part(cell, run)) }));
     if (!invocation.name.startsWith("Object.")) run.heap.link(list, source);
+    // A Java entry writes through to its map.
+    if (invocation.name.endsWith("entrySet")) run.heap.link(onlyCell(run, list)?.rest ?? NOTHING, source);
     return { ...list, reasons: source.reasons };
   };
-}
-
-/** Runs a callback once for any element, and hands `use` the element and the result. */
-function overElements(invocation: Invocation, use: (element: Value, result: Value) => Value): Value | undefined {
-  const { run, receiver, args, at } = invocation;
-  const [callback] = args[0]?.options ?? [];
-  const isNumeric = callback?.kind === "unknown" && (callback.library === "Number" || callback.library === "parseInt");
-  const isFunction =
-    callback?.kind === "function" &&
-    !callback.fn.deferred &&
-    !seesThirdArgument(callback.fn) &&
-    canInline(run, callback.fn);
-  if (args.length !== 1 || args[0]?.options.length !== 1 || !(isNumeric || isFunction)) return undefined;
-  const element = elementOf(run, receiver, at);
-  run.heap.escape(element, at);
-  const given = positional(element, unknown("a position", at, { type: "number" }));
-  if (isFunction) passArguments(run, callback.fn, given, at);
-  const apply = (): Value =>
-    isFunction
-      ? run.inline(callback, given, at)
-      : unknown("a number", at, {
-          type: "number",
-          checks: [{ type: "sanitizer", at, why: "Each value is turned into a number." }],
-        });
-  const kept = run.eachOf([() => use(element, apply()), () => NOTHING]);
-  run.heap.escape(kept, at);
-  return run.heap.allocate(cellOf("list", { rest: anyOf([kept]) }));
 }
 
 export const COLLECTION_MODELS = {
@@ -202,17 +157,22 @@ export const COLLECTION_MODELS = {
         : cellOf("list", { rest: constant(null) }),
     );
   },
-  "list-of": ({ run, args }) => {
-    const [only] = args;
-    if (!only || args.length > 1 || only.options.every((option) => isString(option) || option.kind === "constant"))
-      return run.heap.allocate(cellOf("list", { items: args }));
-    return undefined;
+  "list-of": (invocation) => {
+    const { run, args } = invocation;
+    const cell = listOf(invocation);
+    const list = cell && run.heap.allocate(cell);
+    if (list && args.length === 1) run.heap.link(list, args[0] ?? NOTHING);
+    return list;
   },
-  "immutable-of": ({ run, args, name }) => {
-    const cell = cellOf("list", { items: args, isImmutable: true });
-    const mayBeArray =
-      args.length === 1 && !args[0]?.options.every((option) => isString(option) || option.kind === "constant");
-    return mayBeArray ? undefined : run.heap.allocate(name.includes("Set") ? { ...loosen(cell), shape: "set" } : cell);
+  "immutable-of": (invocation) => {
+    const cell = listOf(invocation);
+    return (
+      cell &&
+      invocation.run.heap.allocate({
+        ...(invocation.name.includes("Set") ? { ...loosen(cell), shape: "set" } : cell),
+        isImmutable: true,
+      })
+    );
   },
   "map-of": ({ run, args, at }) =>
     mapOf(
@@ -229,6 +189,88 @@ export const COLLECTION_MODELS = {
   },
   keys: view(keysOf),
   values: view(contentsOf),
+  entries: view((cell, run) =>
+    cell.shape === "set"
+      ? [pairOf(run, cell.rest, cell.rest)]
+      : [pairOf(run, run.heap.readFrom(cell, keysOf(cell)), run.heap.readFrom(cell, contentsOf(cell)))],
+  ),
+  /** `Object.assign` and `dict.update`. */
+  merge: (invocation) => {
+    const { run, at, named } = invocation;
+    const [target = NOTHING, ...sources] = operandsOf(invocation);
+    const cells = [target, ...sources].map((value) => (value.options.length === 1 ? onlyCell(run, value) : undefined));
+    const isKnown = (cell: Cell | undefined): cell is Cell =>
+      cell?.shape === "record" && isExact(cell) && [...cell.slots.values()].every(({ isCertain }) => isCertain);
+    if (named.size > 0 || !cells.every(isKnown)) return undefined;
+    const slots = cells.slice(1).flatMap((cell) => [...cell.slots.values()]);
+    const edit = (old: Cell): Cell =>
+      slots.reduce((cell, { key, value }) => withEntry(cell, oneOf([key]), value, at), old);
+    return change(
+      { ...invocation, receiver: target },
+      slots.map(({ value }) => value),
+      edit,
+      invocation.name.endsWith("assign") ? target : constant(null),
+    );
+  },
+  "take-key": (invocation) => {
+    const {
+      run,
+      receiver,
+      args: [key, fallback],
+      at,
+    } = invocation;
+    const cell = onlyCell(run, receiver);
+    if (!cell || !key) return undefined;
+    const keys = constantsOf(key)?.map((option) => slotName(option, at, cell));
+    const forget = (old: Cell): Cell => ({
+      ...old,
+      slots: new Map(
+        [...old.slots].map(([name, slot]) => [
+          name,
+          { ...slot, isCertain: slot.isCertain && keys?.includes(name) === false },
+        ]),
+      ),
+    });
+    return change(
+      invocation,
+      [],
+      forget,
+      anyOf([
+        lookUp(run, cell, key, fallback ?? constant(null), at),
+        ...(at.fn.module.dialect.prototypes ? [verdict([], [])] : []),
+      ]),
+    );
+  },
+  "fill-list": (invocation) => {
+    const [value, start] = invocation.args;
+    return value && !start
+      ? change(invocation, [value], (cell) => ({ ...cell, items: NONE, rest: another(value) }), invocation.receiver)
+      : undefined;
+  },
+  /** `Array(…)`, whose only argument is its length or its item, and `nCopies(count, item)`. */
+  copies: ({ run, name, args }) =>
+    run.heap.allocate(
+      cellOf("list", { rest: anyOf(name === "Array" ? [...args, constant(undefined)] : args.slice(1)) }),
+    ),
+  splice: (invocation) => {
+    const { run, receiver, args, at } = invocation;
+    const [start, count] = args.map(knownInteger);
+    const removed = run.heap.allocate(cellOf("list", { rest: elementOf(run, receiver, at) }));
+    const added = args.slice(2);
+    const edit = (cell: Cell): Cell =>
+      start !== undefined && count !== undefined && isExact(cell)
+        ? { ...cell, items: cell.items.toSpliced(start, count, ...added) }
+        : loosen(cell, ...added);
+    return change(invocation, added, edit, removed);
+  },
+  "item-at": ({ run, receiver, args: [key = NOTHING], at }) => {
+    const cell = onlyCell(run, receiver);
+    const position = knownInteger(key);
+    const item = cell && isExact(cell) && position !== undefined ? cell.items.at(position) : undefined;
+    return (
+      cell && (item ? run.heap.readFrom(cell, [item]) : anyOf([elementOf(run, receiver, at), constant(undefined)]))
+    );
+  },
   contains: ({ run, receiver, args, at }) =>
     args[0] && args.length === 1 ? contains(run, receiver, args[0], at, "item") : undefined,
   "has-own": ({ run, args: [object, key], at }) =>
@@ -298,7 +340,7 @@ export const COLLECTION_MODELS = {
     const cell = onlyCell(run, receiver);
     const missing =
       fallback ?? (cell?.shape === "list" ? NOTHING : constant(at.fn.module.dialect.prototypes ? undefined : null));
-    return cell && key && lookUp(run, cell, key, missing, at);
+    return cell && (key ? lookUp(run, cell, key, missing, at) : elementOf(run, receiver, at));
   },
   put: (invocation) => {
     const { run, receiver, args, at } = invocation;
@@ -319,13 +361,4 @@ export const COLLECTION_MODELS = {
       result,
     );
   },
-  map: (invocation) => overElements(invocation, (_, result) => result),
-  filter: (invocation) =>
-    overElements(invocation, (element, result) => {
-      const { run, at } = invocation;
-      const sides = branch(run, result, at);
-      const kept = sides[0].state.isDead ? NOTHING : sides[0].state.current(element);
-      run.meet(sides);
-      return anyOf([kept]);
-    }),
 } satisfies Record<string, Model>;

@@ -32,6 +32,7 @@ import { State } from "../state.js";
 import { absorb } from "../stores.js";
 import { COLLECTION_MODELS } from "./collections.js";
 import { FORMAT_MODELS } from "./formats.js";
+import { ITERATION_MODELS } from "./iteration.js";
 import { LIBRARY_MODELS } from "./libraries.js";
 import { type Invocation, type Model, operandsOf } from "./model.js";
 import { PATH_MODELS } from "./paths.js";
@@ -155,6 +156,10 @@ const BASIC_MODELS = {
           at,
         );
   },
+  "is-empty": ({ run, receiver, at }) => {
+    const length = knownInteger(lengthOf(run, receiver, at));
+    return length === undefined ? verdict([], []) : constant(length === 0, receiver.reasons);
+  },
   length: (invocation) => {
     const [value = NOTHING] = operandsOf(invocation);
     if (value.options.some((option) => invocation.run.heap.cell(option)?.shape === "instance"))
@@ -217,6 +222,7 @@ export const MODELS = {
   ...PATTERN_MODELS,
   ...PATH_MODELS,
   ...COLLECTION_MODELS,
+  ...ITERATION_MODELS,
   ...LIBRARY_MODELS,
 };
 

@@ -254,7 +254,11 @@ export const STRING_MODELS = {
   concat: (invocation) => {
     const { run, receiver, args, at } = invocation;
     if (receiver.options.every(isString)) return stringify(run, [receiver, ...args], at);
-    const lists = combineLists(run, [receiver, ...args]);
+    const asList = (value: Value): Value =>
+      value.options.every((option) => isString(option) || option.kind === "constant")
+        ? run.heap.allocate(cellOf("list", { items: [value] }))
+        : value;
+    const lists = combineLists(run, [receiver, ...args.map(asList)]);
     return lists && run.heap.allocate(lists);
   },
   split,
