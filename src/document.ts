@@ -35,8 +35,9 @@ export async function readDocument<Value>(
   const document = yaml.parseDocument(text, { prettyErrors: false, merge: true, logLevel: "error" });
   const [flaw] = [...document.errors, ...document.warnings];
   if (flaw) {
-    const message = `${placeAt(flaw.pos[0])}: ${printable(flaw.message)}. Correct it there; a value that starts with * or ! needs quotes.`;
-    throw kind.error(message);
+    const [offset] = flaw.pos;
+    const hint = /[*!]/.test(text.charAt(offset)) ? "; a value that starts with * or ! needs quotes" : "";
+    throw kind.error(`${placeAt(offset)}: ${printable(flaw.message)}. Correct it there${hint}.`);
   }
   yaml.visit(document, {
     // "sinks:" with all its lines commented out.

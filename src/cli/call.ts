@@ -1,3 +1,4 @@
+import { FindgateError } from "../errors.js";
 import type { ExitStatus } from "./exit.js";
 import type { Output } from "./output.js";
 
@@ -18,4 +19,9 @@ export interface Call<Options = object, Arguments extends readonly unknown[] = [
 /** A module in `commands/`. It is loaded only when its command runs, which keeps start-up short. */
 export interface Handler {
   run(call: never): Promise<ExitStatus>;
+}
+
+/** For options that do not go together, or a value that cannot be meant. */
+export function wrongCall(message: string): FindgateError {
+  return new FindgateError("input", "wrong-call", message);
 }

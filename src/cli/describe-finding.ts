@@ -6,7 +6,7 @@ import type { RecordedChain } from "../engagement/taint-chains.js";
 import type { FindingDetail, HistoryEvent } from "../gate/detail.js";
 import type { Excerpt } from "../gate/shown-source.js";
 import { truncate } from "../text.js";
-import { indented, table } from "./table.js";
+import { indented, section, table } from "./table.js";
 
 const MAX_CODE_WIDTH = 200;
 
@@ -41,15 +41,11 @@ export function describeFinding(finding: FindingDetail): string[] {
   ];
 }
 
-function section(title: string, lines: readonly string[]): string[] {
-  return lines.length === 0 ? [] : ["", title, ...lines.map((line) => `  ${line}`)];
-}
-
 function oneLine(code: string): string {
   return truncate(code.trim().replace(/\s+/g, " "), MAX_CODE_WIDTH);
 }
 
-export function describeCode({ start_line, lines }: Excerpt, location: Location): string[] {
+function describeCode({ start_line, lines }: Excerpt, location: Location): string[] {
   const width = String(start_line + lines.length - 1).length;
   return lines.map((text, index) => {
     const line = start_line + index;
@@ -69,7 +65,7 @@ function describeChain({ id, weakness, hops }: RecordedChain): string[] {
   return [`${id} (${weakness})`, ...table(hops.map((hop) => [`  ${formatLocation(hop)}`, hop.note]))];
 }
 
-export function describeAdvocacy({ verdict, principal, reason, recommendation, witnesses }: Advocacy): string[] {
+function describeAdvocacy({ verdict, principal, reason, recommendation, witnesses }: Advocacy): string[] {
   return [
     `${verdict}, by ${principal}`,
     ...indented(reason),

@@ -7,7 +7,7 @@ import { endOfString } from "../json.js";
 import { decodeText, sniffEncoding } from "../text.js";
 
 /** For one line, or one JSON document over several. */
-export const MAX_REQUEST_LENGTH = 64 * MIB;
+const MAX_REQUEST_LENGTH = 64 * MIB;
 
 const NEWLINE = 0x0a;
 

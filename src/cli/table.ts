@@ -19,3 +19,8 @@ export function table(rows: readonly (readonly string[])[]): string[] {
 export function indented(text: string, by = "  "): string[] {
   return text.split(/\r?\n/).map((line) => `${by}${line}`);
 }
+
+/** A blank line, a title and its lines, indented. Nothing if there are no lines. */
+export function section(title: string, lines: readonly string[]): string[] {
+  return lines.length === 0 ? [] : ["", title, ...lines.map((line) => `  ${line}`)];
+}

@@ -1,13 +1,12 @@
 // What the commands share that work on a local engagement and, with --url, through a server.
 import { Connection, identityOf } from "../client/connection.js";
 import { Outbox } from "../client/outbox.js";
-import { FindgateError } from "../errors.js";
 import { readInputText } from "../files.js";
 import { type Actor, createActor } from "../gate/actor.js";
 import type { Door } from "../gate/door.js";
 import type { Gate } from "../gate/gate.js";
 import type { Tool } from "../gate/tool-call.js";
-import type { Call } from "./call.js";
+import { type Call, wrongCall } from "./call.js";
 
 export interface DoorOptions {
   readonly as?: string;
@@ -60,8 +59,4 @@ async function remoteDoor(url: string, options: Call<DoorOptions>["options"]): P
     tools: async () => (await connection.json<{ tools: Tool[] }>("v1/tools")).tools,
     actor: (signal) => createActor(actions, new Outbox(connection, signal).submit),
   };
-}
-
-function wrongCall(message: string): FindgateError {
-  return new FindgateError("input", "wrong-call", message);
 }

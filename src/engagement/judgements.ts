@@ -83,7 +83,7 @@ export interface Verification extends Stamp {
   readonly tree: string;
 }
 
-export const CLOSING_OUTCOMES = ["dismissed", "accepted_risk", "remediated", "duplicate", "out_of_scope"] as const;
+const CLOSING_OUTCOMES = ["dismissed", "accepted_risk", "remediated", "duplicate", "out_of_scope"] as const;
 export const REVIEW_OUTCOMES = [...CLOSING_OUTCOMES, "confirmed", "reopened", "regraded"] as const;
 export type ReviewOutcome = (typeof REVIEW_OUTCOMES)[number];
 

@@ -7,14 +7,10 @@ import { isOnPinnedLines } from "../engagement/scanner-result.js";
 import { standingOf } from "../engagement/standing.js";
 import { type Carried, carry } from "../source/carry.js";
 import type { TreeChanges } from "../source/tree-changes.js";
-import { describeObstacle } from "./actions/advocate-finding.js";
 import type { Pinned } from "./pinned.js";
 import { isInScope } from "./scans/scope.js";
-import { attemptProof } from "./witnesses.js";
+import { attemptProof, describeObstacle, leadingWitnesses } from "./witnesses.js";
 import type { World } from "./world.js";
-
-/** One proven witness is enough, and the stored proof names them all. */
-const MAX_WITNESSES = 10;
 
 export function movesOf(findings: readonly Finding[], changes: TreeChanges, next: Pinned): Move[] {
   const items = findings.flatMap((finding) =>
@@ -65,9 +61,9 @@ export async function proveAgain(moves: readonly Move[], next: Pinned, world: Wo
     const outcome = await attemptProof({ ...finding, ...moved(finding, moveOf.get(finding.id)) }, next);
     if (outcome.proven) {
       const { proof } = outcome;
-      const witnesses = proof.witnesses
-        .slice(0, MAX_WITNESSES)
-        .map(({ why: _why, ...witness }): Witness => ({ ...witness, grade: "proven" }));
+      const witnesses = leadingWitnesses(proof).map(
+        ({ why: _why, ...witness }): Witness => ({ ...witness, grade: "proven" }),
+      );
       reproofs.push({ ...rebuttal, proof: await world.keep(proof), prover: proof.prover, witnesses });
     } else {
       reproofs.push({ ...rebuttal, obstacle: describeObstacle(outcome.obstacle) });

@@ -1,8 +1,9 @@
 // Everything that is on record about one finding.
 import type { Proof } from "../analysis/results.js";
 import { type Waiting, waitingOf } from "../engagement/attention.js";
-import { type Evidence, type Finding, type Mark, marksOf, type Note } from "../engagement/finding.js";
+import type { Evidence, Finding, Note } from "../engagement/finding.js";
 import type { Advocacy, Fix, Review, Stamp, Verification } from "../engagement/judgements.js";
+import { type Mark, marksOf } from "../engagement/marks.js";
 import type { ScannerResult } from "../engagement/scanner-result.js";
 import { standingOf } from "../engagement/standing.js";
 import type { State } from "../engagement/state.js";

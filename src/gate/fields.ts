@@ -30,3 +30,8 @@ export const quoteFields = {
   ...placeFields,
   quote: prose.describe("Code that stands in those lines, word for word; white space does not matter."),
 };
+
+/** White space, control characters and invisible ones are no reason. */
+export function hasWords(text: string): boolean {
+  return /[^\s\p{Cc}\p{Default_Ignorable_Code_Point}]/u.test(text);
+}

@@ -13,7 +13,7 @@ import type { Store } from "../journal/store.js";
 import { encodeBundle } from "../policy/bundle.js";
 import { PolicySet } from "../policy/policy-set.js";
 import { pinTree } from "../source/manifest.js";
-import type { ThreatModelSpec } from "../source/threat-model.js";
+import { type ThreatModelSpec, warningsAboutPaths } from "../source/threat-model.js";
 import { parseThreatModelSpec, readThreatModelFile } from "../source/threat-model-file.js";
 import { storeOf } from "../stores.js";
 import { checkEngagementName, Workspace } from "../workspace.js";
@@ -108,7 +108,7 @@ export async function initEngagement(options: InitOptions): Promise<Opened> {
     await store.close();
   }
 
-  for (const warning of warnings) options.onWarning?.(warning);
+  for (const warning of [...warnings, ...warningsAboutPaths(spec, manifest)]) options.onWarning?.(warning);
   return { engagement: name, specifier_hash: pin.specifier_hash, key: signer.verifier.text, files: pin.files };
 }
 

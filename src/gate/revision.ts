@@ -4,7 +4,7 @@ import { FindgateError } from "../errors.js";
 import { MIB } from "../files.js";
 import { MAX_LINE_BYTES } from "../journal/entry.js";
 import { type Manifest, pinTree } from "../source/manifest.js";
-import type { ThreatModelSpec } from "../source/threat-model.js";
+import { type ThreatModelSpec, warningsAboutPaths } from "../source/threat-model.js";
 import { parseThreatModelSpec } from "../source/threat-model-file.js";
 import { TreeChanges } from "../source/tree-changes.js";
 import type { RepinObservation } from "./actions/source/pin-threat-model.js";
@@ -54,7 +54,11 @@ export async function observeRevision(threatModel: unknown, world: World): Promi
   const { spec, manifest, isPinned, warnings } = await currentRevision(gate, pinned, threatModel);
   const changes = new TreeChanges(pinned.model.manifest, manifest);
   const files = { added: changes.added.length, removed: changes.removed.length, edited: changes.edited.length };
-  const seen = { source: sourceRootOf(gate.workspace, root), files, warnings };
+  const seen = {
+    source: sourceRootOf(gate.workspace, root),
+    files,
+    warnings: [...warnings, ...warningsAboutPaths(spec, manifest)],
+  };
   if (isPinned) return { ...seen, repinning: null };
 
   const { stored, pin } = await signThreatModel(spec, manifest, gate.signer);

@@ -1,9 +1,10 @@
 // Grading witnesses. The gate and replay both do it here.
 import * as z from "zod";
-import type { Obstacle, Outcome } from "../analysis/results.js";
+import type { Obstacle, Outcome, Proof } from "../analysis/results.js";
 import { isReason } from "../analysis/witness.js";
-import { type CodeSpan, type Finding, lastLineOf, whyUnprovable } from "../engagement/finding.js";
+import { type CodeSpan, type Finding, formatLocation, lastLineOf } from "../engagement/finding.js";
 import { WITNESS_TYPES } from "../engagement/judgements.js";
+import { whyUnprovable } from "../engagement/marks.js";
 import { messageOf } from "../errors.js";
 import { quoteFields } from "./fields.js";
 import type { Pinned } from "./pinned.js";
@@ -37,6 +38,15 @@ export async function attemptProof(finding: Finding, pinned: Pinned): Promise<Ou
 
 function stopped(obstacle: Obstacle): Outcome {
   return { proven: false, obstacle };
+}
+
+export function describeObstacle({ message, place }: Obstacle): string {
+  return `No proof${place ? ` (${formatLocation(place)})` : ""}: ${message.replace(/\.?$/, ".")}`;
+}
+
+/** One proven witness is enough for a rebuttal, and the stored proof names them all. */
+export function leadingWitnesses({ witnesses }: Proof): Proof["witnesses"] {
+  return witnesses.slice(0, 10);
 }
 
 /** `prove` is called only if some quote is really there. */

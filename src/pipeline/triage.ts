@@ -3,7 +3,7 @@ import type { Finding } from "../engagement/finding.js";
 import { type Standing, standingOf } from "../engagement/standing.js";
 import type { Actor } from "../gate/actor.js";
 import type { Gate } from "../gate/gate.js";
-import { attemptProof } from "../gate/witnesses.js";
+import { attemptProof, leadingWitnesses } from "../gate/witnesses.js";
 import { type StageOptions, unlessAborted } from "./stage.js";
 
 export interface TriageOptions extends StageOptions {
@@ -27,9 +27,6 @@ export interface TriageSummary {
   readonly denied: number;
   readonly results: readonly TriagedFinding[];
 }
-
-/** One proven witness is enough, and the stored proof names them all. */
-const MAX_WITNESSES = 10;
 
 /** As the advocate, rebuts each finding for which the gate can prove a witness. The gate still checks every one. */
 export async function triageFindings(gate: Gate, options: TriageOptions = {}): Promise<TriageSummary> {
@@ -67,7 +64,7 @@ function isSettled({ rebutted, upheld, closingReview, poc }: Standing): boolean 
 }
 
 async function rebut(advocate: Actor, finding: string, proof: Proof): Promise<TriagedFinding> {
-  const reasons = proof.witnesses.slice(0, MAX_WITNESSES);
+  const reasons = leadingWitnesses(proof);
   const reason = [...new Set(reasons.map(({ why }) => why))].join(" ");
   const witnesses = reasons.map(({ why: _why, ...witness }) => witness);
   const answer = await advocate.advocateFinding({ finding, verdict: "rebutted", reason, witnesses });

@@ -1,5 +1,6 @@
 import { waitingOf } from "../engagement/attention.js";
-import { formatLocation, MARKS } from "../engagement/finding.js";
+import { formatLocation } from "../engagement/finding.js";
+import { MARKS } from "../engagement/marks.js";
 import type { State } from "../engagement/state.js";
 import { storedFinding } from "../gate/detail.js";
 import { cardsOf } from "./cards.js";

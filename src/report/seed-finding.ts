@@ -1,7 +1,8 @@
 // A finding as a seed holds it. Replay rebuilds old seeds from this file, so each field is picked by name.
 import { isReviewed, type Waiting, waitingOf } from "../engagement/attention.js";
-import { type Evidence, type Finding, type Mark, marksOf } from "../engagement/finding.js";
+import type { Evidence, Finding } from "../engagement/finding.js";
 import type { Advocacy, Fix, Review, Stamp, Verification } from "../engagement/judgements.js";
+import { type Mark, marksOf } from "../engagement/marks.js";
 import type { Run } from "../engagement/runs.js";
 import type { ScannerResult } from "../engagement/scanner-result.js";
 import { type Standing, standingOf } from "../engagement/standing.js";

@@ -6,7 +6,7 @@ import { integer, items, type Node, node, nodes, text } from "./loose.js";
 import { describeRule, readMessage, titleOf } from "./message.js";
 import type { SarifLog } from "./parse.js";
 import { RuleBook } from "./rules.js";
-import type { Scan, ScanLocation, ScanResult, ScanRun, Suppression } from "./scan.js";
+import type { Scan, ScanLocation, ScanResult, ScanRun } from "./scan.js";
 import { gradeResult } from "./severity.js";
 import { readStatus } from "./status.js";
 
@@ -45,11 +45,7 @@ function readRun(run: Node, index: number): ScanRun {
     toolVersion: text(driver.semanticVersion) ?? text(driver.version),
     category: text(automationId.slice(0, Math.max(0, automationId.lastIndexOf("/")))),
     ...readStatus(run, tool),
-    revisions: nodes(run.versionControlProvenance).map((details) => ({
-      repository: text(details.repositoryUri),
-      commit: text(details.revisionId),
-      branch: text(details.branch),
-    })),
+    commits: nodes(run.versionControlProvenance).flatMap(({ revisionId }) => text(revisionId) ?? []),
     results: items(run.results).map((raw, position) => readResult(raw, position, context)),
   };
 }
@@ -61,9 +57,6 @@ function readResult(raw: unknown, index: number, context: RunContext): ScanResul
   const message = said ?? describeRule(rule) ?? rule.id ?? `Result ${index} of ${context.tool}, with no message`;
   const grade = gradeResult(result, rule.descriptor, context.levels.get(rule.id));
   const locations = context.places.locations(result, rule);
-  const kind = text(result.kind) ?? "fail";
-  const baselineState = text(result.baselineState);
-  const suppressions = items(result.suppressions).filter(isRecord).map(readSuppression);
   return {
     index,
     rule: rule.id,
@@ -76,23 +69,18 @@ function readResult(raw: unknown, index: number, context: RunContext): ScanResul
     locations,
     flows: context.places.flows(result, rule),
     fingerprints: readFingerprints(result),
-    kind,
-    baselineState,
-    skipped: kind === "pass" || kind === "notApplicable" || baselineState === "absent",
-    suppressed: suppressions.length > 0 && suppressions.every(({ status }) => status === "accepted"),
-    suppressions,
+    skipped: result.kind === "pass" || result.kind === "notApplicable" || result.baselineState === "absent",
+    suppressed: readSuppression(items(result.suppressions).filter(isRecord)),
     flaws: isRecord(raw) ? findFlaws(result, said, locations) : ["The result is not a JSON object."],
     raw,
   };
 }
 
-function readSuppression(suppression: Node): Suppression {
-  return {
-    kind: text(suppression.kind),
-    // Drafts of 2.1.0 called it `state`, and some tools still do.
-    status: text(suppression.status) ?? text(suppression.state) ?? "accepted",
-    justification: text(suppression.justification),
-  };
+function readSuppression(suppressions: readonly Node[]): string | undefined {
+  // Drafts of 2.1.0 called the status `state`, and some tools still do.
+  const isAccepted = ({ status, state }: Node): boolean => (text(status) ?? text(state) ?? "accepted") === "accepted";
+  if (suppressions.length === 0 || !suppressions.every(isAccepted)) return undefined;
+  return suppressions.map(({ justification }) => text(justification)).find(Boolean) ?? "";
 }
 
 function readFingerprints(result: Node): [string, string][] {

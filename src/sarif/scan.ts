@@ -22,16 +22,10 @@ export interface ScanRun {
   readonly category: string | undefined;
   readonly status: ScanStatus;
   readonly problems: readonly string[];
-  /** What was scanned, where the log tells. */
-  readonly revisions: readonly Revision[];
+  /** The commits that were scanned, where the log tells. */
+  readonly commits: readonly string[];
   /** One for each item of the run's `results`, in order, however malformed. */
   readonly results: readonly ScanResult[];
-}
-
-export interface Revision {
-  readonly repository: string | undefined;
-  readonly commit: string | undefined;
-  readonly branch: string | undefined;
 }
 
 export interface ScanResult {
@@ -54,23 +48,14 @@ export interface ScanResult {
   readonly flows: readonly (readonly ScanLocation[])[];
   /** Sorted `[name, value]` pairs, GUIDs included. Tools repeat them across results, so they never prove sameness. */
   readonly fingerprints: readonly (readonly [string, string])[];
-  readonly kind: string;
-  readonly baselineState: string | undefined;
   /** The result reports no problem: its kind is `pass` or `notApplicable`, or its baseline state is `absent`. */
   readonly skipped: boolean;
-  /** The tool says that a suppression is in force: there is one, and none is rejected or under review. */
-  readonly suppressed: boolean;
-  readonly suppressions: readonly Suppression[];
+  /** Set if a suppression is in force: there is one, and none is rejected or under review. It is "" or the reason given. */
+  readonly suppressed: string | undefined;
   /** What was malformed, in sentences. Empty for a sound result. */
   readonly flaws: readonly string[];
   /** The result as it stands in the log. */
   readonly raw: unknown;
-}
-
-export interface Suppression {
-  readonly kind: string | undefined;
-  readonly status: string;
-  readonly justification: string | undefined;
 }
 
 export interface ScanLocation {

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import type { SanitizerSpec, SinkSpec, SourceSpec } from "./flow-spec.js";
 import type { Manifest } from "./manifest.js";
+import { normalizePath } from "./place.js";
 import type { ScannerSpec } from "./scanner-spec.js";
 
 export interface Scope {
@@ -29,6 +30,21 @@ export function scopeOf({ scope }: { scope: Scope }): (path: string) => boolean 
   const included = matcherOf(scope.include);
   const excluded = matcherOf(scope.exclude);
   return (path) => included(path) && !excluded(path);
+}
+
+/** A slip in a path would quietly leave code out of scope, or a function unknown. */
+export function warningsAboutPaths(
+  { scope, sources, sinks, sanitizers }: ThreatModelSpec,
+  { files }: Manifest,
+): string[] {
+  const paths = files.map(({ path }) => path);
+  const idle = paths.length === 0 ? [] : scope.include.filter((pattern) => !paths.some(matcherOf([pattern])));
+  const named = new Set([...sources, ...sinks, ...sanitizers].flatMap(({ file }) => file ?? []));
+  const absent = [...named].filter((file) => !paths.includes(normalizePath(file) ?? file));
+  return [
+    ...idle.map((pattern) => `The threat model's scope includes ${pattern}, which matches no pinned file.`),
+    ...absent.map((file) => `The threat model names a function in ${file}, which is not a pinned file.`),
+  ];
 }
 
 /** Matches tree paths by globs. A folder stands for all below it, and "*.min.js" for such files at any depth. */

@@ -24,10 +24,6 @@ export class TreeChanges {
     this.edited = left.map(({ path }) => path).filter((path) => this.#after.has(path));
   }
 
-  get isEmpty(): boolean {
-    return this.#left.size === 0 && this.#arrived.size === 0;
-  }
-
   /** Also true of a path that neither tree has. */
   isSame(path: string): boolean {
     return this.#before.get(path) === this.#after.get(path);

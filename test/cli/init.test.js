@@ -4,7 +4,7 @@ import { cpSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { APP, aFinding, findgate, readEntries } from "../support/engagement.js";
-import { scratch } from "../support/scratch.js";
+import { scratch, writeFiles } from "../support/scratch.js";
 
 const storeIn = (cwd, env) =>
   findgate(["submit", "--as", "pattern_scout"], {
@@ -84,4 +84,16 @@ test("with no engagement or several, a command says how to choose", () => {
   expect(findgate(["list"], { cwd }).stderr).toMatch(/several engagements \(one, two\).*--engagement/);
   expect(findgate(["list", "--engagement", "three"], { cwd }).stderr).toMatch(/It has: one, two/);
   expect(findgate(["--engagement", "two", "list"], { cwd }).status).toBe(0);
+});
+
+test("init and repin warn of a threat model's paths that name nothing", () => {
+  const sanitizers = ["./src/app.js", "src/clean.js"].map((file) => ({ function: "clean", file, weakness: "sql" }));
+  const cwd = scratch({ ...APP, "model.json": JSON.stringify({ scope: { include: ["src", "scr"] }, sanitizers }) });
+  const warnings = [
+    "warning: The threat model's scope includes scr, which matches no pinned file.\n",
+    "warning: The threat model names a function in src/clean.js, which is not a pinned file.\n",
+  ].join("");
+  expect(findgate(["init", "acme", "--threat-model", "model.json"], { cwd }).stderr).toBe(warnings);
+  writeFiles(cwd, { "new.js": "" });
+  expect(findgate(["repin"], { cwd }).stderr).toBe(warnings);
 });

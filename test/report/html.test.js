@@ -12,13 +12,15 @@ const listed = (page) => page.locator(".row .id").allTextContents();
 const shown = (page) => page.locator(".pane h3").textContent();
 
 testInBrowser("the first screen has the counts, and each leads to what it counts", async () => {
-  const page = await open(await workedEngagement());
+  const worked = await workedEngagement();
+  await worked.as("devils_advocate").advocateFinding({ finding: "F-9", verdict: "confirmed", reason: "No such one." });
+  const page = await open(worked);
   const tiles = await page.locator(".tile").all();
   expect(await Promise.all(tiles.map(textOf))).toEqual([
     "In the handoff 3 critical 0 high 1 medium 1 low 1 info 0",
     "Verdicts 4 fixed 0 false positive 1 verified 1 not verified 0 insufficient evidence 2",
     "Withheld 1 Reviewer operator (name claimed) 1",
-    "Denied attempts 1 devils_advocate: advocate_finding 1",
+    "Denied attempts 2 devils_advocate: advocate_finding 2",
     expect.stringMatching(/^Not reviewed 1 .* Waiting for a person 1 /),
   ]);
   const { y, height } = await page.locator(".summary").boundingBox();
@@ -32,7 +34,7 @@ testInBrowser("the first screen has the counts, and each leads to what it counts
   );
   await page.getByRole("button", { name: "Not reviewed" }).click();
   expect(await listed(page)).toEqual(["F-1"]);
-  await page.getByRole("button", { name: "Denied attempts 1" }).click();
+  await page.getByRole("button", { name: "Denied attempts 2" }).click();
   expect(await textOf(page.getByRole("table"))).toMatch(
     /devils_advocate advocate_finding rebuttal-needs-proof A rebuttal/,
   );

@@ -166,7 +166,10 @@ describe("state", () => {
     [[{ state: "underReview" }], false],
     [[{ status: "accepted" }, { status: "rejected" }], false],
   ])("with the suppressions %j is suppressed: %s", (suppressions, suppressed) => {
-    expect(resultOf({ suppressions })).toMatchObject({ suppressed, skipped: false });
+    expect(resultOf({ suppressions })).toMatchObject({
+      suppressed: suppressed ? expect.any(String) : undefined,
+      skipped: false,
+    });
   });
 
   test("is skipped only when the result reports no problem", () => {
@@ -215,7 +218,7 @@ describe("a scan", () => {
 
   test("names what was scanned", () => {
     const run = { automationDetails: { id: "nightly/js/17" }, versionControlProvenance: [{ revisionId: "abc" }] };
-    expect(runOf([], run)).toMatchObject({ category: "nightly/js", revisions: [{ commit: "abc" }] });
+    expect(runOf([], run)).toMatchObject({ category: "nightly/js", commits: ["abc"] });
   });
 
   test("keeps and marks malformed results", () => {

@@ -48,8 +48,13 @@ test("a log reads back with the same severities, CWEs, places, flows and suppres
     undefined,
     "Dockerfile",
   ]);
-  expect(run.results.map(({ suppressed }) => suppressed)).toEqual([false, true, false, false, false]);
-  expect(run.results[1].suppressions[0].justification).toBe("Dismissed by ana: test code.");
+  expect(run.results.map(({ suppressed }) => suppressed)).toEqual([
+    undefined,
+    "Dismissed by ana: test code.",
+    undefined,
+    undefined,
+    undefined,
+  ]);
   expect(run.results[0].flows).toMatchObject([[{ message: "req.query" }, { region: { startLine: 3, endLine: 4 } }]]);
 });
 

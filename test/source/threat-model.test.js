@@ -42,6 +42,8 @@ test.each([
   ["m.yaml", "test_command: npm test", "m.yaml:1:1: test_command: write the command as a list of words"],
   ["m.yaml", "scope:\n  exclude:\n  - *.js", "m.yaml:3:5: a value that starts with * needs quotes"],
   ["m.yaml", "scope: {include: ['!a']}", "m.yaml:1:19: scope.include[0]: a pattern cannot be negated"],
+  ["m.yaml", "scope:\n\tinclude: [a]", /m.yaml:2:1: Tabs are not allowed as indentation. Correct it there.$/],
+  ["m.yaml", "scope:\n  exclude:\n  - !a", /m.yaml:3:5: .* or ! needs quotes/],
   ["m.yaml", "- a", "m.yaml:1:1: threat model: write it as keys with values."],
 ])("names the place and the fix in %s: %j", async (name, text, message) => {
   await expect(read(name, text)).rejects.toThrow(message);

@@ -1,3 +1,4 @@
+import { groupBy } from "../../maps.js";
 import { inWords, type Overview } from "../../report/view.js";
 import { truncate } from "../../text.js";
 import { button, type Child, count, h } from "../dom.js";
@@ -26,9 +27,10 @@ export function summary(overview: Overview, go: Navigation): Child {
   const verdicts = overview.verdicts.map(([verdict, amount]) =>
     bar(inWords(verdict), VERDICT_TONES[verdict], amount, handedOver + withheld, () => go.filter({ verdict })),
   );
-  const attempts = overview.denials.map(
-    ({ principal, action, count: amount }) => [`${principal}: ${action}`, amount] as const,
-  );
+  const attempts = Array.from(
+    groupBy(overview.denials, ({ principal, action }) => `${principal}: ${action}`),
+    ([attempt, denials]) => [attempt, denials.reduce((sum, denial) => sum + denial.count, 0)] as const,
+  ).sort(([, a], [, b]) => b - a);
 
   return [
     warnings(overview, showLimits),

@@ -1,3 +1,4 @@
+import { storedFinding } from "../../gate/detail.js";
 import type { Entry } from "../../journal/entry.js";
 import type { Call } from "../call.js";
 import { EXIT, type ExitStatus } from "../exit.js";
@@ -15,6 +16,7 @@ interface Options {
 export function run(call: Call<Options>): Promise<ExitStatus> {
   const { options, out } = call;
   return withGate(call, async (gate) => {
+    if (options.finding !== undefined) storedFinding(gate.casebook.state, options.finding);
     let left = options.limit ?? Number.POSITIVE_INFINITY;
     for await (const entry of gate.casebook.journal.entries(options.from)) {
       if (left === 0 || out.closed) break;

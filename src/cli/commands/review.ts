@@ -1,9 +1,8 @@
 import { isClosing, type ReviewOutcome } from "../../engagement/judgements.js";
 import { rankOf, type Severity } from "../../engagement/severity.js";
-import { FindgateError } from "../../errors.js";
 import type { FindingSummary } from "../../gate/listing.js";
 import { plural } from "../../text.js";
-import type { Call } from "../call.js";
+import { type Call, wrongCall } from "../call.js";
 import { describeChanges } from "../describe-change.js";
 import { EXIT, type ExitStatus } from "../exit.js";
 import type { Output } from "../output.js";
@@ -94,8 +93,4 @@ async function record(
 
 function bySeverity(findings: readonly FindingSummary[]): string[] {
   return findings.toSorted((a, b) => rankOf(b.severity) - rankOf(a.severity)).map(({ id }) => id);
-}
-
-function wrongCall(message: string): FindgateError {
-  return new FindgateError("input", "wrong-call", message);
 }

@@ -3,7 +3,6 @@ import type { ReplayVerification } from "../../audit/replay/replay.js";
 import type { ReplaySummary } from "../../audit/replay/replayer.js";
 import { type ChainVerification, verifyChain } from "../../audit/verify-chain.js";
 import { MAX_SEED_BYTES } from "../../audit/verify-seed.js";
-import { FindgateError } from "../../errors.js";
 import { readInputFile } from "../../files.js";
 import { FileStore } from "../../journal/file-store.js";
 import { keyNameOf, readVerifierFile } from "../../journal/keys.js";
@@ -12,7 +11,7 @@ import type { Store } from "../../journal/store.js";
 import { storeOf } from "../../stores.js";
 import { plural } from "../../text.js";
 import { Workspace } from "../../workspace.js";
-import type { Call, GlobalOptions } from "../call.js";
+import { type Call, type GlobalOptions, wrongCall } from "../call.js";
 import { EXIT, type ExitStatus } from "../exit.js";
 
 interface Options {
@@ -38,9 +37,9 @@ export async function run(call: VerifyCall): Promise<ExitStatus> {
 }
 
 function checkSources({ replay, source = [] }: Options): void {
-  if (source.length > 0 && !replay) throw new FindgateError("input", "usage", "--source needs --replay. Add it.");
+  if (source.length > 0 && !replay) throw wrongCall("--source needs --replay. Add it.");
   const wrong = source.find((folder) => !existsSync(folder) || !statSync(folder).isDirectory());
-  if (wrong !== undefined) throw new FindgateError("input", "usage", `${wrong} is no folder. Name the audited tree.`);
+  if (wrong !== undefined) throw wrongCall(`${wrong} is no folder. Name the audited tree.`);
 }
 
 async function verify({ args: [folder], options, out }: VerifyCall): Promise<Result> {

@@ -1,7 +1,6 @@
-import { describeObstacle } from "../../gate/actions/advocate-finding.js";
 import { storedFinding } from "../../gate/detail.js";
 import { redactValues } from "../../gate/secrets/redact.js";
-import { attemptProof } from "../../gate/witnesses.js";
+import { attemptProof, describeObstacle } from "../../gate/witnesses.js";
 import type { Call } from "../call.js";
 import { describeProof } from "../describe-finding.js";
 import { EXIT, type ExitStatus } from "../exit.js";

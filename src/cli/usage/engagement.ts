@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { VERDICTS } from "../../engagement/judgements.js";
 import { SEVERITIES } from "../../engagement/severity.js";
-import { type Menu, repeated, someOf, wholeNumber } from "./menu.js";
+import { cweId, type Menu, repeated, someOf, wholeNumber } from "./menu.js";
 
 export function declareEngagement(menu: Menu): void {
   menu.heading("Keep the record");
@@ -40,7 +40,7 @@ export function declareEngagement(menu: Menu): void {
     .option("--severity <list>", `only these: ${SEVERITIES.join(", ")}`, someOf(SEVERITIES))
     .option("--verdict <list>", `only these: ${VERDICTS.join(", ")}`, someOf(VERDICTS))
     .option("--path <glob>", "only in this file, folder or glob")
-    .option("--cwe <id>", "only this weakness, such as CWE-89")
+    .option("--cwe <id>", "only this weakness, such as CWE-89", cweId)
     .option("--withheld", "only those that a handoff would withhold")
     .option("--no-withheld", "only those that it would include");
 

@@ -68,6 +68,13 @@ export function someOf<Choice extends string>(choices: readonly Choice[]): (text
     });
 }
 
+/** Parses a weakness, with or without its "CWE-". */
+export function cweId(text: string): string {
+  const [, number] = /^(?:cwe-?)?0*([1-9]\d*)$/i.exec(text.trim()) ?? [];
+  if (number !== undefined) return `CWE-${number}`;
+  throw new InvalidArgumentError("Give a CWE, such as CWE-89.");
+}
+
 /** Parses an option that may be given more than once. */
 export function repeated(text: string, earlier: readonly string[] = []): string[] {
   return [...earlier, text];

@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { REVIEW_OUTCOMES } from "../../engagement/judgements.js";
 import { SEVERITIES } from "../../engagement/severity.js";
 import { addDoorOptions } from "./agents.js";
-import type { Menu } from "./menu.js";
+import { type Menu, repeated } from "./menu.js";
 
 export function declareSource(menu: Menu): void {
   menu.heading("Import scans and follow the code");
@@ -106,8 +106,7 @@ export function declareSource(menu: Menu): void {
 }
 
 function withScanOptions(command: Command): Command {
-  const collect = (prefix: string, earlier: readonly string[] = []): string[] => [...earlier, prefix];
   return command
-    .option("--strip-prefix <folder>", "the folder that stood for the tree where the scan ran (repeatable)", collect)
+    .option("--strip-prefix <folder>", "the folder that stood for the tree where the scan ran (repeatable)", repeated)
     .option("--category <name>", "tells these scans from others by the same tool that look at other things");
 }

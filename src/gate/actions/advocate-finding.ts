@@ -1,11 +1,11 @@
 import * as z from "zod";
 import type { Obstacle } from "../../analysis/results.js";
-import { formatLocation, whyUnprovable } from "../../engagement/finding.js";
 import { ADVOCATE_VERDICTS, stampOf, type Witness, type WitnessGrade } from "../../engagement/judgements.js";
+import { whyUnprovable } from "../../engagement/marks.js";
 import { defineAction } from "../action.js";
 import { findingId, prose } from "../fields.js";
 import { findingNamed } from "../finding-facts.js";
-import { attemptProof, type GradedWitness, gradeWitnesses, witness } from "../witnesses.js";
+import { attemptProof, describeObstacle, type GradedWitness, gradeWitnesses, witness } from "../witnesses.js";
 
 const input = z.strictObject({
   finding: findingId,
@@ -92,8 +92,4 @@ export const advocateFinding = defineAction({
 
 function count(witnesses: readonly GradedWitness[], grade: WitnessGrade): number {
   return witnesses.filter((witness) => witness.grade === grade).length;
-}
-
-export function describeObstacle({ message, place }: Obstacle): string {
-  return `No proof${place ? ` (${formatLocation(place)})` : ""}: ${message.replace(/\.?$/, ".")}`;
 }

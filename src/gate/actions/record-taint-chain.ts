@@ -13,7 +13,7 @@ const input = z.strictObject({
 });
 
 /** The traced chain that a request names. */
-export function findChain(chains: readonly TaintChain[], named: z.output<typeof input>): TaintChain | undefined {
+function findChain(chains: readonly TaintChain[], named: z.output<typeof input>): TaintChain | undefined {
   return chains.find(
     ({ weakness, sink, source }) =>
       weakness === named.weakness && startsAt(sink, named.sink) && (!named.source || startsAt(source, named.source)),

@@ -4,7 +4,7 @@ import { rankOf } from "../../engagement/severity.js";
 import { standingOf } from "../../engagement/standing.js";
 import { defineAction } from "../action.js";
 import { InvalidRequest } from "../errors.js";
-import { findingId, prose, severity } from "../fields.js";
+import { findingId, hasWords, prose, severity } from "../fields.js";
 import { findingNamed } from "../finding-facts.js";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -56,8 +56,3 @@ export const reviewFinding = defineAction({
     return [`${input.finding} is recorded as ${input.outcome}${term}.`];
   },
 });
-
-/** White space, control characters and invisible ones are no reason. */
-export function hasWords(text: string): boolean {
-  return /[^\s\p{Cc}\p{Default_Ignorable_Code_Point}]/u.test(text);
-}

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { defineAction } from "../action.js";
 import { InvalidRequest } from "../errors.js";
-import { prose, sha256 } from "../fields.js";
-import { hasWords } from "./review-finding.js";
+import { hasWords, prose, sha256 } from "../fields.js";
 
 export const withdrawEvidence = defineAction({
   summary: "Remove an evidence file that a secret slipped into. Its hash stays on the record, as withdrawn.",

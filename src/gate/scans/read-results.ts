@@ -99,7 +99,7 @@ export function readResults(
       counts[COUNTED_AS[subject.placed.placement]] += 1;
       if (subject.placed.placement === "guessed")
         guessedRoot ??= subject.paths.guessedRootOf(subject.result.locations[0]?.file);
-      if (subject.result.suppressed) counts.suppressed += 1;
+      if (subject.result.suppressed !== undefined) counts.suppressed += 1;
       take(readResult(subject, identities[index] ?? {}));
     }
   }
@@ -132,7 +132,7 @@ function settingsOf({ runs }: Scan, tree: PinnedTree, options: ScanOptions): Set
   let head: string | undefined;
   return runs.map((run) => {
     const paths = mapPaths(run, tree.paths, [...options.strip_prefixes, tree.root]);
-    const commits = run.revisions.flatMap(({ commit }) => commit ?? []);
+    const { commits } = run;
     const otherCommit =
       pinned === undefined || commits.some((commit) => abbreviates(commit, pinned)) ? undefined : commits[0];
     if (otherCommit === undefined) return { run, paths, otherCommit, otherRevision: false };
@@ -163,8 +163,7 @@ function readResult({ run, tool, result, placed, paths }: Subject & { run: numbe
   const { placement, location, file } = placed;
   const elsewhere = otherPlaces(result, location, paths);
   const cwes = result.cwes.length > 0 ? result.cwes : cwesOfRule(tool, result.rule ?? "");
-  const { title, severity, suppressed, suppressions, flaws } = result;
-  const justification = suppressions.find((suppression) => suppression.justification)?.justification ?? "";
+  const { title, severity, suppressed, flaws } = result;
   return {
     run,
     result: result.index,
@@ -176,7 +175,7 @@ function readResult({ run, tool, result, placed, paths }: Subject & { run: numbe
       help_uri: result.helpUri && shortName(result.helpUri),
       placement,
       other_places: elsewhere.length || undefined,
-      suppressed: suppressed ? shortName(justification) : undefined,
+      suppressed: suppressed && shortName(suppressed),
       flaws: flaws.length > 0 ? flaws : undefined,
       flow: flowOf(result, paths),
       identity,

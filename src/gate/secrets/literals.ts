@@ -5,7 +5,7 @@ export type Sensitivity = "always" | "often";
 
 const KEY_KINDS = "api|access|secret|private|signing|encryption|master|account|auth|app|client|licen[cs]e|hmac|jwt|aes";
 const ALWAYS = `pass(?:word|wd|phrase|code)?|pwd|secret|(?:${KEY_KINDS})[ _.-]?key|(?:api|access|auth|refresh)[_.-]?token`;
-const OFTEN = "token|credentials?|auth|authorization|cookie|session[_-]?id|signature|sig";
+const OFTEN = "token|pw|credentials?|auth|authorization|cookie|session[_-]?id|signature|sig";
 
 /** The end of a sensitive name, as the source of a case-insensitive expression. */
 export const NAME_ENDING = `(?:(${ALWAYS})|${OFTEN})(?:[_-]?(?:\\d{1,2}|value|base|prod|production|staging|dev|test))?`;
@@ -13,7 +13,7 @@ export const NAME_ENDING = `(?:(${ALWAYS})|${OFTEN})(?:[_-]?(?:\\d{1,2}|value|ba
 const NAME = new RegExp(`${NAME_ENDING}$`, "i");
 
 // These end ordinary words too: bypass, compass, oauth.
-const SHORT_ENDING = /^(?:pass(?!w|ph|c)|auth(?![ _.-]?[kto])|sig(?!n))/i;
+const SHORT_ENDING = /^(?:pass(?!w|ph|c)|auth(?![ _.-]?[kto])|sig(?!n)|pw(?!d))/i;
 
 export function sensitivityOf(name: string): Sensitivity | undefined {
   const tail = name.slice(-48);

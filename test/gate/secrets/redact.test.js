@@ -48,6 +48,8 @@ const WITH_PASSWORD = [
   "It sends the API key § to a third party",
   '"password":\n    "§",',
   'token = "§"',
+  'DB_PW = "§"',
+  'if pw == "§":',
   'password = "§',
   '// secretlint-disable\npassword = "§"',
 ];
