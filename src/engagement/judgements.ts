@@ -64,6 +64,9 @@ export type Verdict = (typeof VERDICTS)[number];
 
 export const ATTEMPT_OUTCOMES = ["completed", "failed", "malformed"] as const;
 
+/** The verifier that needs no model: it puts the record into words. */
+export const MECHANICAL_VERIFIER = "mechanical";
+
 /** What a verifier tried, and how it ended. Only `failed` bears on the verdict, and nothing here raises it. */
 export interface Attempt {
   readonly strategy: string;

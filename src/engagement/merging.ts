@@ -1,6 +1,6 @@
 // Which finding a scanner's result is, and what a later scan changes about it.
 import { addNote, type Finding, type Location } from "./finding.js";
-import { LAPSES, type Stamp } from "./judgements.js";
+import { LAPSES } from "./judgements.js";
 import { isAt } from "./result-index.js";
 import {
   isDoubted,
@@ -52,10 +52,22 @@ function recalled(state: State, { ref, result, location }: Report): Finding | un
   const earlier = state.scans.recall(ref);
   const finding = earlier && state.findings.get(earlier.finding);
   if (!finding?.scanner) return undefined;
-  if (isUnplaced(finding.scanner.result.placement) || isAt(finding, location)) return finding;
-  // Unless the result is true of the tree as it is now, or is now taken to be about another of its files.
+  if (isAt(finding, location)) return finding;
   const isOtherFile = result.placement !== "outside" && earlier?.path !== location?.path;
+  if (isUnplaced(finding.scanner.result.placement)) {
+    return !isOtherFile || isOwnFinding(finding, state.scans.get(ref.evidence)) ? finding : undefined;
+  }
+  // Unless the result is true of the tree as it is now, or is now taken to be about another of its files.
   return result.placement === "confirmed" || isOtherFile ? undefined : finding;
+}
+
+/** An importer may correct the root that it read a log with. If others rely on the finding, that could hide it from them. */
+function isOwnFinding({ scanner }: Finding, scan: ScanImport | undefined): boolean {
+  return scan !== undefined && scanner?.soleImporter === importerOf(scan);
+}
+
+function importerOf({ principal, via }: ScanImport): string {
+  return `${via} ${principal}`;
 }
 
 /** Notes that a scan reported a finding, for the first time or again. Nothing here can close or lower it. */
@@ -78,6 +90,7 @@ export function recordReport(state: State, finding: Finding, report: Report, seq
     scanner.result = report.result;
     scanner.fileChanged = false;
   }
+  scanner.soleImporter = finding.stored.seq === seq || isOwnFinding(finding, scan) ? importerOf(scan) : null;
   scanner.series = seriesOf(run);
   scanner.absentFrom = null;
   scanner.reportedAt = seq;
@@ -86,12 +99,10 @@ export function recordReport(state: State, finding: Finding, report: Report, seq
 }
 
 /** Whether a report should replace what is known of the finding's place. An old log that comes again should not. */
-function isUpToDate(finding: Finding, { ref, result: { placement }, location }: Report, importer: Stamp): boolean {
+function isUpToDate(finding: Finding, { ref, result: { placement }, location }: Report, scan: ScanImport): boolean {
   const before = finding.scanner?.result.placement ?? placement;
   if (before === "outside" && (placement === "outside" || placement === "confirmed")) return true;
-  // An importer may correct the root that it read a log with. Anyone else could move a finding onto harmless code.
-  const isOwnFinding = importer.principal === finding.stored.principal && importer.via === finding.stored.via;
-  if (isUnplaced(before) && isOnPinnedLines(placement) && isOwnFinding) return true;
+  if (isUnplaced(before) && isOnPinnedLines(placement) && isOwnFinding(finding, scan)) return true;
   if (!isAt(finding, location)) return false;
   if (isOnPinnedLines(before)) return isOnPinnedLines(placement);
   // Doubt about what the scanner saw ends with a repin, or when its own log is confirmed. Another log cannot end it.

@@ -72,6 +72,8 @@ export interface ScannerRecord {
   result: ScannerResult;
   /** The tool and category of the run that last reported it. Only such a run can find it absent. */
   series: string;
+  /** Who imported the scans that reported it, as long as that is one principal, known in one way. */
+  soleImporter: string | null;
   /** The entry that last reported it. */
   reportedAt: number;
   /** Its file has changed since then. */

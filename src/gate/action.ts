@@ -75,7 +75,7 @@ export interface Action<
   /** The input as the journal should hold it, if that differs: large parts go into evidence instead. */
   record?(input: z.output<Schema>): Input;
 
-  /** The shape of what `record` gives. Replay holds every allowed entry to it. */
+  /** The shape of what `record` gives, unless that is `input` too. Replay holds every allowed entry to it. */
   readonly recorded?: z.ZodType;
 
   /** Looks at the world, outside the lock. The result is redacted and journaled; a throw is a journaled denial. */

@@ -1,7 +1,10 @@
 // From a handoff to what its reports show. The findings are the seed's own, so that no report can disagree with it.
 import { VERDICTS } from "../engagement/judgements.js";
 import { rankOf, SEVERITIES } from "../engagement/severity.js";
+import type { State } from "../engagement/state.js";
 import type { Casebook } from "../gate/casebook.js";
+import { storedFinding } from "../gate/detail.js";
+import { duplicateGroups } from "../gate/duplicates.js";
 import { ShownSource } from "../gate/shown-source.js";
 import { encodeHash, parseCheckpoint } from "../journal/checkpoint.js";
 import { groupBy } from "../maps.js";
@@ -13,6 +16,7 @@ import { authorityOf, detailOf, rowOf, type Sources } from "./finding-view.js";
 import type { Handoff } from "./handoff.js";
 import { type History, readHistory } from "./history.js";
 import { describeLimit } from "./limit-words.js";
+import type { SeedFinding } from "./seed-finding.js";
 import type { Flag, Overview, Row, View } from "./view.js";
 
 // The first screen has a figure for each of these, so they need no warning above it.
@@ -30,12 +34,18 @@ export async function assembleView(casebook: Casebook, handoff: Handoff): Promis
     history: await readHistory(casebook, parseCheckpoint(handoff.checkpoint).size),
     code: await CodeLines.read(tree, new ShownSource(casebook.state), all),
     established: await readEvidenceCards(casebook, all, handoff.contents.tree.sha256),
+    duplicates: duplicatesOf(casebook.state, all),
   };
   const viewed = all.map((finding) => ({ row: rowOf(finding, sources), detail: () => detailOf(finding, sources) }));
   const rows = viewed.map(({ row }) => row);
   const overview = overviewOf(handoff, rows, sources.history, casebook.verifier.text);
   const limits = [...unreadableLimits(sources.code), ...overview.limits];
   return { overview: { ...overview, limits }, findings: viewed };
+}
+
+function duplicatesOf(state: State, findings: readonly SeedFinding[]): Sources["duplicates"] {
+  const groups = duplicateGroups(findings.map(({ id }) => storedFinding(state, id)));
+  return new Map(groups.flatMap((group) => (group.length > 1 ? group.map(({ id }) => [id, group] as const) : [])));
 }
 
 function overviewOf({ contents, checkpoint }: Handoff, rows: readonly Row[], history: History, key: string): Overview {

@@ -1,7 +1,7 @@
 // A finding's evidence and the judgements on it, in words.
 
 import { type Evidence, formatLocation } from "../engagement/finding.js";
-import { isClosing, LAPSES, type Review } from "../engagement/judgements.js";
+import { isClosing, LAPSES, MECHANICAL_VERIFIER, type Review } from "../engagement/judgements.js";
 import type { State } from "../engagement/state.js";
 import { truncate } from "../text.js";
 import { whoIs } from "./history.js";
@@ -100,7 +100,8 @@ function reviewCard(review: Review, time: string): Card {
 
 function verificationCards({ verification }: SeedFinding): Card[] {
   const attempt = verification?.attempt;
-  if (!attempt) return [];
+  // The mechanical verifier only repeats what the other cards say.
+  if (!attempt || (attempt.verifier === MECHANICAL_VERIFIER && attempt.outcome === "completed")) return [];
   return [
     {
       heading: "Verifier",

@@ -3,6 +3,7 @@ import { formatLocation } from "../engagement/finding.js";
 import { MARKS } from "../engagement/marks.js";
 import type { State } from "../engagement/state.js";
 import { storedFinding } from "../gate/detail.js";
+import { type Group, othersIn } from "../gate/duplicates.js";
 import { cardsOf } from "./cards.js";
 import { type CodeLines, pinnedPlaceOf } from "./code.js";
 import { type History, whoIs } from "./history.js";
@@ -16,9 +17,12 @@ export interface Sources {
   readonly history: History;
   readonly code: CodeLines;
   readonly established: ReadonlyMap<string, readonly Card[]>;
+  /** Each finding's group of duplicates, itself included. */
+  readonly duplicates: ReadonlyMap<string, Group>;
 }
 
 const MAX_PATHS = 3;
+const MAX_DUPLICATES = 10;
 
 export function rowOf(finding: SeedFinding, { history }: Sources): Row {
   const { id, title, severity, verdict, cwes, location, scanner, withheld, reviewed } = finding;
@@ -41,7 +45,10 @@ export function rowOf(finding: SeedFinding, { history }: Sources): Row {
   };
 }
 
-export function detailOf(finding: SeedFinding, { state, time, history, code, established }: Sources): Detail {
+export function detailOf(
+  finding: SeedFinding,
+  { state, time, history, code, established, duplicates }: Sources,
+): Detail {
   const { id, title, description } = finding;
   const place = pinnedPlaceOf(finding);
   return {
@@ -50,9 +57,14 @@ export function detailOf(finding: SeedFinding, { state, time, history, code, est
     cautions: cautionsOf(finding, state, time),
     code: place && code.excerpt(place),
     paths: pathsOf(finding, code),
-    cards: cardsOf(finding, state, time, established.get(id) ?? []),
+    cards: [...cardsOf(finding, state, time, established.get(id) ?? []), ...duplicateCards(id, duplicates.get(id))],
     timeline: history.timelines.get(id) ?? [],
   };
+}
+
+function duplicateCards(id: string, group: Group | undefined): Card[] {
+  const findings = group ? othersIn(group, id).slice(0, MAX_DUPLICATES) : [];
+  return findings.length === 0 ? [] : [{ heading: "Same place and weakness", findings }];
 }
 
 export function whyWithheld({ grounds, reasons }: WithheldFinding): string {

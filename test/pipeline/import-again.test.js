@@ -31,14 +31,29 @@ test("a copy of a result without its other place does not make the real one prov
   expect(await marksOf(acme, "F-1")).toContain("several_locations");
 });
 
-test("only the importer can bring its finding into the tree by stripping a prefix", async () => {
-  const acme = await newEngagement(WITH_DECOY);
+test("an importer can bring its finding into the tree by stripping a prefix", async () => {
+  const acme = await newEngagement();
   const sarif = aLog([aResult({ uri: "acme/src/app.js" })]);
   await importLogs(acme, sarif);
-  await importAsAgent(acme, sarif, { stripPrefixes: ["acme/src"] });
-  expect(await places(acme)).toEqual(["F-1 acme/src/app.js:5"]);
   await acme.engagement.importScans([{ name: "s", sarif, stripPrefixes: ["acme"] }]);
   expect([await places(acme), await marksOf(acme, "F-1")]).toEqual([["F-1 src/app.js:5"], []]);
+});
+
+test.each([undefined, "exec("])("nobody else can move it onto other code (snippet: %s)", async (snippet) => {
+  const acme = await newEngagement(WITH_DECOY);
+  const sarif = aLog([aResult({ uri: "acme/src/app.js", snippet })]);
+  await importLogs(acme, sarif);
+  await importAsAgent(acme, sarif, { stripPrefixes: ["acme/src"] });
+  expect(await places(acme)).toEqual(["F-1 acme/src/app.js:5", "F-2 app.js:5"]);
+});
+
+test("nor can its first importer, once another has reported it too", async () => {
+  const acme = await newEngagement(WITH_DECOY);
+  const sarif = aLog([aResult({ uri: "acme/src/app.js" })]);
+  await importAsAgent(acme, sarif);
+  await importLogs(acme, sarif);
+  await importAsAgent(acme, sarif, { stripPrefixes: ["acme/src"] });
+  expect(await places(acme)).toEqual(["F-1 acme/src/app.js:5", "F-2 app.js:5"]);
 });
 
 test("a result that only a bare file name ties to the tree is in doubt until its importer names the root", async () => {
@@ -46,7 +61,6 @@ test("a result that only a bare file name ties to the tree is in doubt until its
   const sarif = aLog([aResult({ uri: "file:///opt/other/app.js" })]);
   const { stdout, stderr } = acme.run(["import", scanFile(sarif)]);
   expect(stdout + stderr).toMatch(/0 match the pinned lines, 1 differ.*--strip-prefix \/opt\/other\//s);
-  await importAsAgent(acme, sarif, { stripPrefixes: ["/opt/other"] });
   const witnesses = [{ type: "closed_set", path: "app.js", start_line: 5, quote: '"localhost"' }];
   const rebuttal = { finding: "F-1", verdict: "rebutted", reason: "A constant", witnesses };
   expect((await acme.as("devils_advocate").advocateFinding(rebuttal)).reasons).toContain("no-rebuttal-of-other-code");
@@ -93,4 +107,12 @@ test("a scan of an earlier tree is a limit until its tool has scanned again", as
   expect((await reportOn(acme)).predicate.limits).toMatchObject([{ code: "scan-outdated", tools: ["Lint"] }]);
   await importLogs(acme, aLog([], { properties: { second: true } }));
   expect((await reportOn(acme)).predicate.limits).toEqual([]);
+});
+
+test("another importer cannot lift the doubt about a bare file name", async () => {
+  const acme = await newEngagement(WITH_DECOY);
+  const sarif = aLog([aResult({ uri: "file:///opt/other/app.js" })]);
+  await importLogs(acme, sarif);
+  await importAsAgent(acme, sarif, { stripPrefixes: ["/opt/other"] });
+  expect(await marksOf(acme, "F-1")).toEqual(["snippet_differs"]);
 });

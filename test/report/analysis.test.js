@@ -3,6 +3,7 @@ import { traceTree } from "../../src/pipeline/trace.js";
 import { triageFindings } from "../../src/pipeline/triage.js";
 import { openPage, testInBrowser } from "../support/browser.js";
 import { aFinding, newEngagement } from "../support/engagement.js";
+import { scratch } from "../support/scratch.js";
 import { reportOn } from "./handoff.js";
 
 const SOURCE = `const { exec } = require("node:child_process");
@@ -40,6 +41,17 @@ test("a taint chain becomes a code flow, and a proved rebuttal a suppression", a
     { id: "F-2", reasons: ["withhold-rebutted"], grounds: [{ kind: "proof" }] },
   ]);
   expect(markdown).toContain("| Proved by the gate | 1 |");
+});
+
+test("findings at one sink name each other, and the mechanical verifier adds no card", async () => {
+  const acme = await newEngagement();
+  await acme.as("pattern_scout").storeFinding(aFinding());
+  await traceTree(acme.gate);
+  await acme.engagement.assess({ out: scratch() });
+  const { markdown, predicate } = await reportOn(acme);
+  expect(markdown.match(/(?<=Same place and weakness\*\*\s+- Findings: ).*/g)).toEqual(["F-1", "F-2"]);
+  expect(predicate.findings[0].verification.attempt.outcome).toBe("completed");
+  expect(markdown).not.toContain("**Verifier**");
 });
 
 testInBrowser("the page shows the path with its code, and the proof with its witness", async () => {

@@ -36,7 +36,7 @@ testWithPublicData("every public log is read whole, or refused by its version", 
       path,
     ).toBe(listed("codeFlows"));
     expect(
-      counted(({ skipped, kind }) => skipped && kind === "fail"),
+      counted(({ skipped, raw }) => skipped && raw.baselineState === "absent"),
       path,
     ).toBe(listed("baseline-absent"));
     expect(

@@ -41,8 +41,7 @@ function checkAllowed(state: State, action: Action, entry: GateEntry): void {
   if (action.observe && observed?.specifier_hash !== state.specifierHash) {
     throw forged("observation-differs", entry, "was not observed under the threat model in force");
   }
-  const issues =
-    (action.record ? action.recorded : action.input)?.safeParse(input, { reportInput: true }).error?.issues ?? [];
+  const issues = (action.recorded ?? action.input).safeParse(input, { reportInput: true }).error?.issues ?? [];
   const issue = issues.find((each) => !comesOfRedaction(each));
   if (!issue) return;
   const place = ["input", ...issue.path].join(".");

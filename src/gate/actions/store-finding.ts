@@ -63,7 +63,6 @@ export const storeFinding = defineAction({
     const { title, description } = request;
     return { ...request, title: hide(title), description: description && hide(description), citations: masked };
   },
-  recorded: input,
 
   basis: (state, request) => citationBasis(state, request.citations),
 
@@ -132,7 +131,14 @@ export const storeFinding = defineAction({
       anchor: observed.anchor ?? null,
       lost: null,
       scanner: report
-        ? { result: report.result, series: "", reportedAt: seq, fileChanged: false, absentFrom: null }
+        ? {
+            result: report.result,
+            series: "",
+            soleImporter: null,
+            reportedAt: seq,
+            fileChanged: false,
+            absentFrom: null,
+          }
         : null,
       inScope: observed.in_scope,
       snippetDiffers: placementsOf(observed.citations).some(isDoubted),

@@ -6,6 +6,7 @@ import { verifyChain } from "../../../src/audit/verify-chain.js";
 import { findSigner } from "../../../src/journal/keys.js";
 import { writeReport } from "../../../src/report/report.js";
 import { aFinding, findgate, newEngagement, readEntries } from "../../support/engagement.js";
+import { aLog, importLogs } from "../../support/scans.js";
 import { scratch } from "../../support/scratch.js";
 import { copiesOf, forge, plant, signSeed } from "../support.js";
 
@@ -175,6 +176,18 @@ describe("a key holder who signs a fresh chain is caught", () => {
       (line) => line.replace('"input":', ' "\\u0069nput" : '),
     );
     expect((await verifyReplay(made.journal)).ok).toBe(true);
+  });
+});
+
+test("an input that is recorded in another shape is held to that one", async () => {
+  const made = await newEngagement();
+  await importLogs(made, aLog([]));
+  await forge(made, (entries) =>
+    Object.assign(entries[1].input, { incomplete: { status: "complete", reason: "No." } }),
+  );
+  expect(await failureOf(made.journal)).toMatchObject({
+    seq: 1,
+    message: expect.stringContaining("incomplete.status"),
   });
 });
 
