@@ -37,6 +37,7 @@ export interface LoopParts {
   readonly testsLast?: boolean;
   /** Runs when the test fails, but not after a `break`. */
   readonly otherwise?: () => Statement[];
+  readonly element?: Expression;
 }
 
 /** What every front end needs to produce IR: scopes, functions, jumps and node constructors. */
@@ -293,7 +294,7 @@ export class Builder {
     return this.#target({ names: [], breakTo }, () => body(breakTo));
   }
 
-  loop(node: Syntax, { test, body, step, testsLast, otherwise }: LoopParts): Statement {
+  loop(node: Syntax, { test, body, step, testsLast, otherwise, element }: LoopParts): Statement {
     const [breakTo, continueTo, done] = [Symbol(), Symbol(), Symbol()];
     const names = this.#pendingLabels.splice(0);
     const exit = test ? [this.when(test(), [], [{ kind: "jump", label: done }])] : [];
@@ -304,6 +305,7 @@ export class Builder {
       kind: "loop",
       at: this.at(node),
       body: testsLast ? [...turn, ...exit] : [...exit, ...turn],
+      element,
     };
     return {
       kind: "block",
@@ -324,7 +326,7 @@ export class Builder {
     const element = this.make(node, { kind: "element", object: object(), ofKeys: more.ofKeys });
     return [
       ...statements,
-      this.loop(node, { test: () => this.coin(node), body: () => body(element), otherwise: more.otherwise }),
+      this.loop(node, { test: () => this.coin(node), body: () => body(element), otherwise: more.otherwise, element }),
     ];
   }
 
@@ -385,9 +387,9 @@ export abstract class Lowering extends Builder {
   abstract lowerStatement(node: Syntax): Statement[];
 }
 
-const COMMON_OPERATORS: readonly string[] = ["+", "-", "*", "/", "%", "<", "<=", ">", ">="];
+const COMMON_OPERATORS: readonly string[] = "+ - * / % ** // & | ^ << >> < <= > >=".split(" ");
 
-/** The IR's operator for arithmetic and ordering, which all languages spell alike. */
+/** The IR's operator for arithmetic, bits and ordering, which all languages spell alike. */
 export function commonOperator(token: string): Operator {
   return COMMON_OPERATORS.includes(token) ? (token as Operator) : "other";
 }

@@ -2,10 +2,11 @@ import type { ThreatModelSpec } from "../../source/threat-model.js";
 import { USUAL_CONTEXT } from "../contexts/judge.js";
 import type { Dialect, Fn, Module } from "../ir/ir.js";
 import { nameOf } from "../ir/walk.js";
-import { JAVA } from "./java.js";
-import { JAVASCRIPT } from "./javascript.js";
-import { PYTHON } from "./python.js";
-import type { Behaviour, Framework, Row, Table } from "./table.js";
+import { COLLECTIONS } from "./collections.js";
+import { JAVA } from "./java/index.js";
+import { JAVASCRIPT } from "./javascript/index.js";
+import { PYTHON } from "./python/index.js";
+import type { Behaviour, Framework, Row, SinkRule, Table } from "./table.js";
 
 const TABLES: Readonly<Record<Dialect["family"], Table>> = { javascript: JAVASCRIPT, python: PYTHON, java: JAVA };
 
@@ -22,9 +23,9 @@ function addTo(behaviours: Map<string, Behaviour>, name: string, behaviour: Beha
   behaviours.set(name, { ...known, ...behaviour, ...sinks });
 }
 
-const BUILT_IN = Object.entries(TABLES).map(([family, { rows }]) => {
+const BUILT_IN = (Object.keys(TABLES) as Dialect["family"][]).map((family) => {
   const behaviours = new Map<string, Behaviour>();
-  for (const [names, behaviour] of rows)
+  for (const [names, behaviour] of [...TABLES[family].rows, ...COLLECTIONS[family]])
     for (const name of names.split(/\s+/).flatMap(expand)) addTo(behaviours, name, behaviour);
   return [family, behaviours] as const;
 });
@@ -57,6 +58,10 @@ function declaredRows({ sources, sinks, sanitizers }: ThreatModelSpec): Row[] {
       ],
     ),
   ];
+}
+
+function isAlwaysSink({ when, safeBecause, unless }: SinkRule): boolean {
+  return !when && (safeBecause === undefined || unless !== undefined);
 }
 
 /** What the built-in tables and the threat model say about functions. */
@@ -113,7 +118,11 @@ export class Catalog {
   /** Whether some sink goes by this name, whatever it is a member of. */
   isSinkName({ dialect }: Module, member: string): boolean {
     return [...(this.#behaviours.get(dialect.family) ?? [])].some(
-      ([name, { sinks, model }]) => sinks && model !== "identity" && (name === member || name.endsWith(`.${member}`)),
+      ([name, { sinks, model }]) =>
+        sinks?.some(isAlwaysSink) &&
+        model !== "identity" &&
+        model !== "parsed" &&
+        (name === member || name.endsWith(`.${member}`)),
     );
   }
 

@@ -2,7 +2,7 @@
 import { ALPHANUMERIC, allBut, charactersOf, DIGITS } from "../values/characters.js";
 import type { Mark } from "../values/value.js";
 import type { WeaknessClass } from "../weakness.js";
-import type { Behaviour, Sanitizer } from "./table.js";
+import { type Behaviour, type Sanitizer, sink } from "./table.js";
 
 export function marking(weakness: WeaknessClass, mark: Mark, more: Partial<Sanitizer> = {}): Behaviour {
   return { sanitizer: { weaknesses: [weakness], marks: [mark], maxArguments: 1, ...more } };
@@ -22,14 +22,23 @@ export const ESCAPES_HTML_TEXT = removing(["xss"], "<>");
 export const CLEANS_MARKUP = marking("xss", "clean-markup");
 export const TAKES_FILE_NAME = removing(["path"], "/\\");
 
-export function encodesUrl(leaves: string, maxArguments = 1): Behaviour {
+export function encodesUrl(leaves: string, more: Partial<Sanitizer> = {}): Behaviour {
   return {
     sanitizer: {
       weaknesses: ["ssrf", "redirect", "xss", "path"],
       leaves: ALPHANUMERIC | charactersOf(`%-_.${leaves}`),
-      maxArguments,
+      maxArguments: 1,
+      ...more,
     },
   };
 }
 
-export const HEXADECIMAL = DIGITS | charactersOf("abcdefABCDEF-");
+/** It parses an identifier such as a UUID, and fails on anything else. */
+export const IDENTIFIES: Behaviour = {
+  sanitizer: {
+    weaknesses: ["sql", "nosql", "command", "path", "xss", "ldap", "xpath", "ssrf", "redirect"],
+    leaves: DIGITS | charactersOf("abcdefABCDEF-"),
+  },
+};
+
+export const WRITES_JSON = sink("xss", "body", "0", { safeBecause: "The response is JSON, which no browser runs." });

@@ -121,6 +121,14 @@ export const TEXT = /^(?!\?$|<[\w.$]+>$|\{.*,\}$|\{\}$)/s;
 /** Media types that no browser runs. */
 export const NOT_HTML = /^(json|text|application\/(json|octet-stream|pdf)|text\/(plain|csv))(;|$)/i;
 
+/** Rows for functions that make an HTTP client. Where one with an unknown address sends a request is not known. */
+export function httpClient(names: string, addresses: string, verbs: string): Row[] {
+  return [
+    [names, { ...sink("ssrf", "request", addresses), model: "client" }],
+    [`DirectedClient.{${verbs}}`, sink("ssrf", "literal", "unseen")],
+  ];
+}
+
 /** One row for each model. */
 export function modelled(names: Partial<Record<ModelName, string>>): Row[] {
   return Object.entries(names).map(([model, list]) => [list, { model: model as ModelName }]);

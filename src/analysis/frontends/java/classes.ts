@@ -95,6 +95,11 @@ function declareFields(b: JavaLowering, enclosing: Enclosing, node: Syntax, isGe
   }
 }
 
+function defaultValue(b: JavaLowering, node: Syntax, type = ""): Expression {
+  if (type === "char") return b.make(node, { kind: "literal", value: "\0", isCharacter: true });
+  return b.literal(node, type === "boolean" ? false : /^(byte|short|int|long|float|double)$/.test(type) ? 0 : null);
+}
+
 function lowerMember(b: JavaLowering, cls: Class, node: Syntax): void {
   const initialize = (variable: Variable | undefined, at: Syntax, value: () => Expression): void => {
     if (variable) b.fn.body.push(b.set(at, variable, value()));
@@ -106,7 +111,7 @@ function lowerMember(b: JavaLowering, cls: Class, node: Syntax): void {
         const variable = cls.statics.get(declarator.field("name")?.text ?? "");
         if (declarator.field("value")) initialize(variable, declarator, () => b.operand(declarator, "value"));
         else if (!variable?.isConstant)
-          initialize(variable, declarator, () => b.opaque(declarator, "a field without an initial value"));
+          initialize(variable, declarator, () => defaultValue(b, declarator, variable?.type));
       }
       return;
     case "enum_constant": {

@@ -120,17 +120,23 @@ function lowerTry(b: Lowering, node: Syntax, otherwise: () => Statement[]): Stat
   return [{ kind: "try", body, handlers, finalizer: b.statements([node.child("finally_clause")?.child("block")]) }];
 }
 
-/** A context manager may swallow an exception, so what follows can be reached from anywhere in the body. */
+/** A context manager other than a file may swallow an exception, so what follows can be reached from anywhere in the body. */
 function lowerWith(b: Lowering, node: Syntax): Statement[] {
+  const managers: Expression[] = [];
   const entered = (node.child("with_clause")?.children ?? []).flatMap((item) => {
     const written = item.field("value");
     const value = written?.type === "parenthesized_expression" ? written.children[0] : written;
     const alias = value?.field("alias");
     const manager = b.expression(alias ? value?.children[0] : value, item);
+    managers.push(manager);
     const result = b.call(item, b.make(item, { kind: "global", name: "[enter]" }), [{ value: manager }]);
     return alias ? bind(b, alias, result, item) : [b.run(result)];
   });
-  return [...entered, { kind: "try", body: b.statements([node.field("body")]), handlers: [[]], finalizer: [] }];
+  const body = b.statements([node.field("body")]);
+  const isFile = (manager: Expression): boolean =>
+    manager.kind === "call" && manager.callee.kind === "global" && manager.callee.name === "open";
+  if (managers.every(isFile) && b.module.wildcards.length === 0) return [...entered, ...body];
+  return [...entered, { kind: "try", body, handlers: [[]], finalizer: [] }];
 }
 
 function lowerMatch(b: Lowering, node: Syntax): Statement[] {
@@ -147,10 +153,13 @@ function lowerMatch(b: Lowering, node: Syntax): Statement[] {
   const cases = (node.field("body")?.all("case_clause") ?? []).map((clause) => {
     const patterns = clause.all("case_pattern");
     const [pattern = clause] = patterns;
-    const captures = patterns
-      .flatMap(capturedNames)
-      .flatMap((name) => bind(b, name, b.opaque(name, "a captured pattern", [subject()]), name));
-    const matches = patterns.length === 1 ? patternTest(b, pattern, subject) : b.coin(pattern);
+    // A comma makes a sequence of even a single pattern.
+    const isSingle = patterns.length === 1 && !/^\s*,/.test(clause.text.slice(pattern.end - clause.start));
+    const captures = patterns.flatMap(capturedNames).flatMap((name) => {
+      const isWhole = isSingle && name.text === pattern.text;
+      return bind(b, name, isWhole ? subject() : b.opaque(name, "a captured pattern", [subject()]), name);
+    });
+    const matches = isSingle ? patternTest(b, pattern, subject) : b.coin(pattern);
     const guard = clause.field("guard")?.children.map((condition) => b.lowerExpression(condition)) ?? [];
     const test = b.chain(pattern, "and", [matches, b.sequence(pattern, captures, b.literal(pattern, true)), ...guard]);
     const body: Statement[] = [...b.statements([clause.field("consequence")]), { kind: "jump", label }];
@@ -160,7 +169,7 @@ function lowerMatch(b: Lowering, node: Syntax): Statement[] {
 }
 
 function patternTest(b: Lowering, pattern: Syntax, subject: () => Expression): Expression {
-  if (pattern.text === "_") return b.literal(pattern, true);
+  if (pattern.text === "_" || capturedNames(pattern)[0]?.text === pattern.text) return b.literal(pattern, true);
   if (LITERAL_PATTERNS.has(pattern.type)) return b.binary(pattern, "equals", subject(), b.lowerExpression(pattern));
   const isChoice =
     (pattern.type === "case_pattern" || pattern.type === "union_pattern") &&
