@@ -57,8 +57,6 @@ export interface Sanitizer {
 export interface Behaviour {
   /** Reading or calling it gives outside data, of this type. */
   readonly source?: "string" | "any";
-  /** It is a source only on an instance of a class whose base has such a name. */
-  readonly base?: RegExp;
   readonly sinks?: readonly SinkRule[];
   /** Assigning to it is a sink. */
   readonly assigned?: SinkRule;

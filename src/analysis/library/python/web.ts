@@ -6,7 +6,8 @@ const FLASK = "{flask,quart}";
 const STARLETTE = "{fastapi,starlette}.responses";
 const DJANGO = "django.{http,http.response,shortcuts}";
 const TORNADO = "tornado.web.RequestHandler";
-const HANDLER = /HTTPRequestHandler$/;
+const HANDLER = "http.server.{Base,Simple}HTTPRequestHandler";
+const VIEW = "django.views.{,generic.}{,Template,List,Detail,Form,Redirect}View";
 
 const REQUESTS: Row[] = [
   ["{flask,quart,bottle,flask.globals}.request *.request", { returns: "Request" }],
@@ -27,9 +28,8 @@ const REQUESTS: Row[] = [
   ],
   [`cgi.FieldStorage ${TORNADO}.get_arguments flask_restful.reqparse.RequestParser.parse_args`, { source: "any" }],
   ["Strings.{get,getone}", { model: "lookup" }],
-  ["*.path", { source: "string", base: HANDLER }],
-  ["*.{headers,rfile}", { source: "any", base: HANDLER }],
-  ["*.kwargs", { source: "any", base: /^(django|rest_framework)\..*View(Set)?$/ }],
+  [`${HANDLER}.path`, { source: "string" }],
+  [`${HANDLER}.{headers,rfile} ${VIEW}.kwargs`, { source: "any" }],
 ];
 
 const RESPONSES: Row[] = [
