@@ -10,6 +10,8 @@ import type { Behaviour, Framework, Row, SinkRule, Table } from "./table.js";
 
 const TABLES: Readonly<Record<Dialect["family"], Table>> = { javascript: JAVASCRIPT, python: PYTHON, java: JAVA };
 
+const BUILT_IN_VALUES = ["string", "list", "set", "map", "record", "builder"];
+
 function expand(pattern: string): string[] {
   const group = /\{([^{}]*)\}/.exec(pattern);
   if (!group) return [pattern];
@@ -60,14 +62,26 @@ function declaredRows({ sources, sinks, sanitizers }: ThreatModelSpec): Row[] {
   ];
 }
 
-function isAlwaysSink({ when, safeBecause, unless }: SinkRule): boolean {
-  return !when && (safeBecause === undefined || unless !== undefined);
+/** Whether the call is a sink whatever its arguments, and hands nothing of them on. */
+function consumes({ sinks, model }: Behaviour): boolean {
+  const isAlwaysSink = sinks?.some(({ when, safeBecause, unless }) => !when && (!safeBecause || unless)) ?? false;
+  return isAlwaysSink && model !== "identity" && model !== "parsed";
+}
+
+function sinkNamesIn(behaviours: ReadonlyMap<string, Behaviour>): Set<string> {
+  const members = [...behaviours]
+    .filter(([, behaviour]) => consumes(behaviour))
+    .map(([name]) => name.replace(/^.*[.#]/, ""));
+  const isBuiltIn = (member: string): boolean =>
+    BUILT_IN_VALUES.some((holder) => behaviours.has(`${holder}.${member}`));
+  return new Set(members.filter((member) => !isBuiltIn(member)));
 }
 
 /** What the built-in tables and the threat model say about functions. */
 export class Catalog {
   readonly #behaviours = new Map<string, Map<string, Behaviour>>();
   readonly #declared = new Map<string, Behaviour>();
+  readonly #sinkNames = new Map<string, Set<string>>();
   readonly #types = new Set<string>();
 
   constructor(model: ThreatModelSpec) {
@@ -77,6 +91,7 @@ export class Catalog {
       const behaviours = new Map(builtIn);
       for (const [name, behaviour] of this.#declared) addTo(behaviours, name, behaviour);
       this.#behaviours.set(family, behaviours);
+      this.#sinkNames.set(family, sinkNamesIn(behaviours));
     }
     for (const name of this.#behaviours.get("java")?.keys() ?? [])
       this.#types.add(/^(?:[a-z]\w*\.)+[A-Z]\w*/.exec(name)?.[0] ?? "");
@@ -115,15 +130,9 @@ export class Catalog {
     );
   }
 
-  /** Whether some sink goes by this name, whatever it is a member of. */
+  /** Whether some sink goes by this name, whatever it is a member of, and no method of a built-in value does. */
   isSinkName({ dialect }: Module, member: string): boolean {
-    return [...(this.#behaviours.get(dialect.family) ?? [])].some(
-      ([name, { sinks, model }]) =>
-        sinks?.some(isAlwaysSink) &&
-        model !== "identity" &&
-        model !== "parsed" &&
-        (name === member || name.endsWith(`.${member}`)),
-    );
+    return this.#sinkNames.get(dialect.family)?.has(member) ?? false;
   }
 
   /** Whether a wildcard import could bring in this Java type. */
