@@ -6,7 +6,7 @@ import { COLLECTIONS } from "./collections.js";
 import { JAVA } from "./java/index.js";
 import { JAVASCRIPT } from "./javascript/index.js";
 import { PYTHON } from "./python/index.js";
-import type { Behaviour, Framework, Row, SinkRule, Table } from "./table.js";
+import type { Behaviour, Framework, Row, Table } from "./table.js";
 
 const TABLES: Readonly<Record<Dialect["family"], Table>> = { javascript: JAVASCRIPT, python: PYTHON, java: JAVA };
 

@@ -82,6 +82,12 @@ export interface Framework {
   readonly routes: RegExp;
   /** Annotations under which a route's result is the page rather than the name of a view. */
   readonly bodies?: RegExp;
+  /** Annotations, with their arguments, under which a route's result is not HTML. */
+  readonly notPages?: RegExp;
+  /** Annotations that may refuse a request, and otherwise call the route with the arguments as they are. */
+  readonly guards?: RegExp;
+  /** Annotations, with their arguments, that turn a parameter into a number. */
+  readonly converters?: RegExp;
   /** Annotations on parameters that take outside data, and on those that do not. */
   readonly inputs: RegExp;
   readonly injections: RegExp;
@@ -89,10 +95,12 @@ export interface Framework {
   readonly boundTypes: RegExp;
   /** Calls that register handlers, with the types of a handler's parameters. */
   readonly registrations: Readonly<Record<string, readonly string[]>>;
-  /** Handlers that are known by `path#name(first parameter)`. */
-  readonly conventions: readonly { matches: RegExp; takes: readonly string[] }[];
+  /** Handlers that are known by `path#name(first parameter) bases of their class`. */
+  readonly conventions: readonly { matches: RegExp; takes: readonly string[]; returns?: "body" }[];
   readonly parameterTypes: Readonly<Record<string, string>>;
   readonly parameterNames: Readonly<Record<string, string>>;
+  /** Names with which a handler's first parameter stands for both the request and the response. */
+  readonly contextNames?: Readonly<Record<string, string>>;
 }
 
 export interface Table {

@@ -56,6 +56,7 @@ export function annotationsOf(node: Syntax): Annotation[] {
   const annotations = (node.child("modifiers")?.children ?? []).map((annotation) => ({
     name: annotation.field("name")?.text.split(".").at(-1) ?? "",
     text: /"([^"]*)"/.exec(annotation.field("arguments")?.text ?? "")?.[1],
+    written: annotation.field("arguments")?.text,
   }));
   return annotations.filter(
     ({ name }) => !["Override", "SuppressWarnings", "Deprecated", "FunctionalInterface"].includes(name),

@@ -61,7 +61,8 @@ function annotationsOf(decorators: readonly Syntax[]): Annotation[] {
   return decorators.map((decorator) => {
     const [target] = decorator.children;
     const name = (target?.field("function") ?? target)?.text.split(".").at(-1) ?? "";
-    return { name, text: target?.field("arguments")?.child("string")?.text.slice(1, -1) };
+    const list = target?.field("arguments");
+    return { name, text: list?.child("string")?.text.slice(1, -1), written: list?.text };
   });
 }
 

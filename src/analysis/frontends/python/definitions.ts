@@ -9,9 +9,13 @@ const ATTRIBUTE_HOOKS = /^__(getattr|getattribute|setattr|new|del)__$/;
 
 function annotationOf(node: Syntax | undefined): Annotation {
   const name = (node?.field("function") ?? node)?.text.split(".").at(-1) ?? "";
-  const first = node?.field("arguments")?.children[0];
-  const written = /^(path|rule)$/.test(first?.field("name")?.text ?? "") ? first?.field("value") : first;
-  return { name, text: written?.type === "string" ? (written.child("string_content")?.text ?? "") : undefined };
+  const list = node?.field("arguments");
+  const first = list?.children[0];
+  const path = /^(path|rule)$/.test(first?.field("name")?.text ?? "") ? first?.field("value") : first;
+  // A path that is computed, as in `PREFIX + "/a"`, is known by its literal part.
+  const literal = path?.type === "binary_operator" ? path.child("string") : path;
+  const text = literal?.type === "string" ? (literal.child("string_content")?.text ?? "") : undefined;
+  return { name, text, written: list?.text };
 }
 
 /** The scope that a function or class defined here can see: the names of a class body are hidden from it. */

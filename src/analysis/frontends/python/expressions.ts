@@ -3,7 +3,7 @@ import { commonOperator, type Lowering } from "../builder.js";
 import { unescapeLiteral } from "../escapes.js";
 import type { Syntax } from "../syntax.js";
 import { bind, identifier } from "./bindings.js";
-import { lowerComprehension, lowerGenerator } from "./comprehensions.js";
+import { lowerComprehension, lowerGenerator, lowerQuantifier } from "./comprehensions.js";
 import { computedDefaults, lowerFunction } from "./definitions.js";
 
 const REFLECTIVE = new Set(["eval", "exec", "globals", "locals", "vars"]);
@@ -196,6 +196,8 @@ function lowerCall(b: Lowering, node: Syntax): Expression {
   const callee = b.operand(node, "function");
   const list = node.field("arguments");
   const generator = list?.type === "generator_expression" ? list : undefined;
+  if (generator && callee.kind === "global" && /^(all|any)$/.test(callee.name) && b.module.wildcards.length === 0)
+    return lowerQuantifier(b, generator, callee.name === "all");
   const args =
     generator && CONSUMERS.test(node.field("function")?.text ?? "")
       ? [{ value: lowerComprehension(b, generator) }]

@@ -82,13 +82,14 @@ export const WEB: Row[] = [...REQUESTS, ...RESPONSES, ...MARKUP];
 export const FRAMEWORK: Framework = {
   routes: /^((Request|Get|Post|Put|Patch|Delete)Mapping|GET|POST|PUT|PATCH|DELETE)$/,
   bodies: /^(RestController|ResponseBody|Path)$/,
+  notPages: /^(Produces\(|\w+Mapping\(.*\bproduces\s*=)(?!.*html)[^,]*(json|plain|csv|octet)/is,
   inputs:
     /^(Request(Param|Body|Header|Part)|PathVariable|CookieValue|MatrixVariable|ModelAttribute|(Query|Path|Form|Header|Cookie|Matrix|Bean)Param)$/,
   injections: /^(AuthenticationPrincipal|Value|Context|SessionAttribute|RequestAttribute|Suspended|Current\w+)$/,
   boundTypes:
     /^(?!.*(Servlet\w+|WebRequest|Session|Model|ModelMap|ModelAndView|Map|BindingResult|Errors|Principal|Authentication|Locale|Attributes|Status|Builder|Writer|OutputStream)$)/,
   registrations: {},
-  conventions: [{ matches: /#do(Get|Post|Put|Delete)\(/, takes: [] }],
+  conventions: [{ matches: /#do(Get|Post|Put|Delete)\((req(uest)?\)|.*Servlet)/, takes: [] }],
   parameterTypes: {},
   parameterNames: {},
 };

@@ -88,6 +88,9 @@ const RESPONSE_TYPES = ["NextApiResponse", "FastifyReply", "ServerResponse"];
 
 export const FRAMEWORK: Framework = {
   routes: /^(Get|Post|Put|Patch|Delete|All)$/,
+  notPages: /^(Render|Redirect|Header\(.*content-type(?!.*html))/i,
+  guards: /^(UseGuards|HttpCode|Api\w+)$/,
+  converters: /^(Param|Query)\([^,]+,\s*(new )?Parse(Int|Float)Pipe(\(\))?\)$/,
   inputs: /^(Query|Param|Body|Headers|UploadedFile)$/,
   injections: /^Inject/,
   boundTypes: /^(?!)/,
@@ -112,4 +115,5 @@ export const FRAMEWORK: Framework = {
     ctx: "Context",
     db: "Database",
   },
+  contextNames: { c: "Context", ctx: "Context", context: "Context" },
 };

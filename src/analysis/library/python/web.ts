@@ -91,13 +91,15 @@ export const WEB: Row[] = [...REQUESTS, ...RESPONSES, ...TEMPLATES];
 
 export const FRAMEWORK: Framework = {
   routes: /^(route|get|post|put|patch|delete|api_route|websocket)$/,
+  guards: /^((login|permission|jwt|staff_member)_required|require_(GET|POST|safe|http_methods)|csrf_exempt|api_view)$/,
   inputs: /^(Query|Path|Form|File|Body|Header|Cookie)$/,
   injections: /^(Depends|Security)$/,
   boundTypes: /^(?!Response$|BackgroundTasks$|\w*Session$|\w+Dep$)/,
   registrations: { path: [], re_path: [], url: [], add_url_rule: [], add_api_route: [], add_route: [] },
   conventions: [
     { matches: /(^|\/)views(\/[^#]*)?\.py#[a-z]\w*\(request\)/, takes: [] },
-    { matches: /#(get|post|put|patch|delete)\(request\)/, takes: [] },
+    { matches: /#(get|post|put|patch|delete)\(.*\) .*\bMethodView\b/, takes: [], returns: "body" },
+    { matches: /#(get|post|put|patch|delete)\((request\)|.*\) .*\b(Resource|RequestHandler)\b)/, takes: [] },
   ],
   parameterTypes: { Request: "Request", HttpRequest: "Request" },
   parameterNames: { request: "Request", req: "Request" },
