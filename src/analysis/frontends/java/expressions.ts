@@ -2,9 +2,12 @@ import type { Argument, Expression, Statement } from "../../ir/ir.js";
 import { commonOperator } from "../builder.js";
 import { unescapeLiteral } from "../escapes.js";
 import type { Syntax } from "../syntax.js";
-import { lowerAnonymousClass, lowerLambda } from "./classes.js";
+import { lowerAnonymousClass } from "./classes.js";
 import { type JavaLowering, typeName } from "./lowering.js";
+import { lowerLambda } from "./methods.js";
 import { lowerSwitchExpression, patternBindings } from "./switches.js";
+
+const QUALIFIED_TYPE = /^(?!this\b|super\b)([a-z]\w*)(\s*\.\s*[a-z]\w*)*\s*\.\s*[A-Z]\w*$/;
 
 export function lowerExpression(b: JavaLowering, node: Syntax): Expression {
   switch (node.type) {
@@ -56,6 +59,8 @@ export function lowerExpression(b: JavaLowering, node: Syntax): Expression {
       return b.make(node, { kind: "index", object: b.operand(node, "array"), key: b.operand(node, "index") });
     case "field_access": {
       const field = node.field("field");
+      const root = QUALIFIED_TYPE.exec(node.text)?.[1];
+      if (root && !b.lookUp(root)) return qualifiedName(b, node);
       if (field?.type !== "this") return b.member(node, b.operand(node, "object"), field?.text ?? "");
       return b.self(node, b.enclosing.find(({ cls }) => cls.name === node.field("object")?.text)?.cls);
     }
@@ -132,13 +137,23 @@ function textBlock(written: string): string {
   return lines.map((line) => line.slice(indent).trimEnd()).join("\n");
 }
 
+/** A type named with its package, whose first part is no field. */
+function qualifiedName(b: JavaLowering, node: Syntax): Expression {
+  const object = node.field("object");
+  return object ? b.member(node, qualifiedName(b, object), node.field("field")?.text ?? "") : b.name(node, node.text);
+}
+
 function lowerName(b: JavaLowering, node: Syntax): Expression {
   const name = node.text;
   const variable = b.lookUp(name);
   const holder = variable && b.enclosing.find(({ instanceFields }) => instanceFields.has(variable));
   if (holder) return b.member(node, b.self(node, holder.cls), name);
   const imported = variable ? undefined : b.staticImports.get(name);
-  return imported ? b.member(node, b.make(node, { kind: "global", name: imported }), name) : b.name(node, name);
+  if (imported) return b.member(node, b.make(node, { kind: "global", name: imported }), name);
+  const isInherited = !variable && /^[a-z]/.test(name) && b.enclosing.length === 1 && b.enclosing[0]?.inherits;
+  return isInherited && !b.importsAnyStatic && b.lookUp("this")
+    ? b.member(node, b.self(node), name)
+    : b.name(node, name);
 }
 
 export function lowerArguments(b: JavaLowering, list: Syntax | undefined): Argument[] {

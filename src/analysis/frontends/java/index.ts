@@ -21,6 +21,7 @@ class JavaFile extends JavaLowering {
   import(node: Syntax): void {
     const name = node.children[0]?.text.replace(/\s/g, "") ?? "";
     const dot = name.lastIndexOf(".");
+    if (node.child("asterisk") && node.has("static")) this.importsAnyStatic = true;
     if (node.child("asterisk")) this.module.wildcards.push(name);
     else if (node.has("static")) this.staticImports.set(name.slice(dot + 1), name.slice(0, dot));
     else this.module.aliases.set(name.slice(dot + 1), name);

@@ -6,6 +6,8 @@ import type { Syntax } from "../syntax.js";
 export interface Enclosing {
   readonly cls: Class;
   readonly methodNames: ReadonlySet<string>;
+  /** Whether it has a base class, whose fields it may name. */
+  readonly inherits: boolean;
   /** Stand-ins for the fields that each instance holds for itself. */
   readonly instanceFields: Set<Variable>;
 }
@@ -14,6 +16,8 @@ export abstract class JavaLowering extends Lowering {
   /** The outermost first. */
   readonly enclosing: Enclosing[] = [];
   readonly staticImports = new Map<string, string>();
+  /** Whether a wildcard imports the static members of some class. */
+  importsAnyStatic = false;
   /** Where `yield` leaves its value and goes. */
   readonly switches: { result: Variable; label: Label }[] = [];
 
@@ -46,6 +50,10 @@ export abstract class JavaLowering extends Lowering {
 export function typeName(type: Syntax | undefined, declarator?: Syntax): string {
   const written = (type?.text ?? "").replace(/<.*>|@[\w.]+(\(.*\))?/gs, "").replace(/\s/g, "");
   return declarator?.field("dimensions") ? `${written}[]` : written;
+}
+
+export function nameIn(declaration: Syntax): string {
+  return declaration.field("name")?.text ?? "";
 }
 
 export function hasModifier(node: Syntax, modifier: string): boolean {
