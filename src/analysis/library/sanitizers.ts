@@ -22,7 +22,7 @@ export const ESCAPES_HTML_TEXT = removing(["xss"], "<>");
 export const CLEANS_MARKUP = marking("xss", "clean-markup");
 export const TAKES_FILE_NAME = removing(["path"], "/\\");
 
-export function encodesUrl(leaves: string, more: Partial<Sanitizer> = {}): Behaviour {
+export function encodesUrl(leaves: string, more: Partial<Sanitizer> = {}): { sanitizer: Sanitizer } {
   return {
     sanitizer: {
       weaknesses: ["ssrf", "redirect", "xss", "path"],

@@ -40,7 +40,10 @@ app.get("/b", (req, res) => { res.writeHead(200, { "Content-Type": "application/
 });
 
 describe("other servers", () => {
-  const { finds } = casesIn("server.mjs", 'import http from "node:http";\nimport { app, db, router } from "./app.mjs";');
+  const { finds } = casesIn(
+    "server.mjs",
+    'import http from "node:http";\nimport { app, db, router } from "./app.mjs";',
+  );
   finds("sql", {
     "Node's body": `http.createServer((q) => {\nlet body = "";\nq.on("data", (chunk) => { body += chunk; });\nq.on("end", () => {\n${run("JSON.parse(body).a")}\n});\n});`,
     "Node's address": `http.createServer((q) => {\n${run('new URL(q.url, "http://a").searchParams.get("a")')}\n});`,
@@ -58,7 +61,8 @@ describe("other servers", () => {
 
 describe("Nest", () => {
   const { proves, finds } = casesIn("items.controller.ts");
-  const route = (parameter, body) => `@Controller("items")\nexport class Items {\n@Get(":a")\nfind(${parameter}) {\n${body}\n}\n}`;
+  const route = (parameter, body) =>
+    `@Controller("items")\nexport class Items {\n@Get(":a")\nfind(${parameter}) {\n${body}\n}\n}`;
   finds("sql", {
     "a hint without a pipe": route('@Param("a") a: number', run("a")),
     "a body named request": route("@Body() request: Search", run("request.term")),
@@ -72,7 +76,9 @@ describe("Next.js", () => {
   const get = (body) => `export async function GET(r, { params }) {\n${body}\n}`;
   api.finds("sql", { params: get(run("(await params).id")), nextUrl: get(run('r.nextUrl.searchParams.get("a")')) });
   api.finds("xss", {
-    "a response of HTML": get('return new Response(await r.text(), { headers: { "content-type": "text/html" } }); // SINK'),
+    "a response of HTML": get(
+      'return new Response(await r.text(), { headers: { "content-type": "text/html" } }); // SINK',
+    ),
   });
   api.finds("redirect", { "a URL on a base": get("return NextResponse.redirect(new URL(params.to, r.url)); // SINK") });
   test("does not trace a redirect to the site's own page", async () => {
@@ -84,7 +90,8 @@ describe("Next.js", () => {
 
   const page = casesIn("app/items/page.tsx");
   page.finds("xss", {
-    dangerouslySetInnerHTML: "export default ({ searchParams }) =>\n<p dangerouslySetInnerHTML={{ __html: searchParams.a }} />; // SINK",
+    dangerouslySetInnerHTML:
+      "export default ({ searchParams }) =>\n<p dangerouslySetInnerHTML={{ __html: searchParams.a }} />; // SINK",
     srcDoc: "export default ({ searchParams }) =>\n<iframe srcDoc={searchParams.a} />; // SINK",
   });
   page.finds("sql", {

@@ -10,38 +10,58 @@ carries("sql", either, {
   asyncpg: 'await db.fetch("SELECT a FROM t WHERE b = $1 ORDER BY " + VALUE, x)  # SINK',
 });
 proves("sql", "sanitizer", {
-  "psycopg's identifiers": 'from psycopg2 import sql\n---db.execute(sql.SQL("SELECT {} FROM t").format(sql.Identifier(x)))  # SINK',
+  "psycopg's identifiers":
+    'from psycopg2 import sql\n---db.execute(sql.SQL("SELECT {} FROM t").format(sql.Identifier(x)))  # SINK',
 });
 
-finds("nosql", { "a filter": sink("pymongo", 'pymongo.MongoClient().shop.users.find_one({"name": request.json["name"]})') });
+finds("nosql", {
+  "a filter": sink("pymongo", 'pymongo.MongoClient().shop.users.find_one({"name": request.json["name"]})'),
+});
 doubts("nosql", { "an update": 'db.users.update_one({"name": "a"}, request.json)  # SINK' });
 proves("nosql", "sanitizer", { str: 'db.users.find_one({"name": str(request.json["name"])})  # SINK' });
 
 carries("command", either, {
-  "a shell that depends on the platform": sink("platform", 'args = []\nif platform.system() == "Windows":\n    args.append("cmd.exe")\n    args.append("/c")\nelse:\n    args.append("sh")\n    args.append("-c")\nargs.append("echo " + VALUE)\nsubprocess.run(args, capture_output=True, encoding="utf-8")'),
+  "a shell that depends on the platform": sink(
+    "platform",
+    'args = []\nif platform.system() == "Windows":\n    args.append("cmd.exe")\n    args.append("/c")\nelse:\n    args.append("sh")\n    args.append("-c")\nargs.append("echo " + VALUE)\nsubprocess.run(args, capture_output=True, encoding="utf-8")',
+  ),
   "shell=True": 'subprocess.check_output("ls " + VALUE, shell=True)  # SINK',
   "spread options": 'class Tool:\n    ARGS = ("-c",)\n---subprocess.run(["sh", *Tool.ARGS, VALUE])  # SINK',
 });
 doubts("command", { "an environment": sink("asyncio", 'asyncio.create_subprocess_shell("ls", env={"BASH_ENV": x})') });
 
-carries("code", either, { exec: "exec(VALUE)  # SINK", "an import": sink("importlib", "importlib.import_module(VALUE)") });
+carries("code", either, {
+  exec: "exec(VALUE)  # SINK",
+  "an import": sink("importlib", "importlib.import_module(VALUE)"),
+});
 proves("code", "sanitizer", { literal_eval: sink("ast", "ast.literal_eval(x)") });
 finds("code", { "what literal_eval read": sink("ast", "eval(ast.literal_eval(x))") });
 
-const DIRECTORY = { "directory.py": "import ldap3\n_open = {}\ndef connect():\n    return _open.setdefault(1, ldap3.Connection('a'))" };
+const DIRECTORY = {
+  "directory.py": "import ldap3\n_open = {}\ndef connect():\n    return _open.setdefault(1, ldap3.Connection('a'))",
+};
 carries("ldap", either, {
-  ldap3: sink("ldap3", 'with ldap3.Connection("a") as c:\n    c.search("ou=users", "(uid=" + VALUE + ")", attributes=["a"])'),
+  ldap3: sink(
+    "ldap3",
+    'with ldap3.Connection("a") as c:\n    c.search("ou=users", "(uid=" + VALUE + ")", attributes=["a"])',
+  ),
   "a helper's connection": [sink("directory", 'directory.connect().search("ou=users", "(uid=%s)" % VALUE)'), DIRECTORY],
 });
 proves("ldap", "sanitizer", {
-  escape_filter_chars: sink("ldap3.utils.conv", 'ldap3.Connection("a").search("ou=a", f"(uid={ldap3.utils.conv.escape_filter_chars(x)})")'),
+  escape_filter_chars: sink(
+    "ldap3.utils.conv",
+    'ldap3.Connection("a").search("ou=a", f"(uid={ldap3.utils.conv.escape_filter_chars(x)})")',
+  ),
 });
 
 const PATH = `"/users/user[@id='" + VALUE + "']"`;
 carries("xpath", either, {
   lxml: sink("lxml.etree", `lxml.etree.parse("a.xml").xpath(${PATH}, name=x)`),
   "a compiled path": sink("lxml.etree", `lxml.etree.XPath(${PATH})`),
-  elementpath: sink("elementpath, xml.etree.ElementTree as ET", `root = ET.parse("a.xml")\nelementpath.select(root, ${PATH})`),
+  elementpath: sink(
+    "elementpath, xml.etree.ElementTree as ET",
+    `root = ET.parse("a.xml")\nelementpath.select(root, ${PATH})`,
+  ),
   "an element from elsewhere": sink("catalog", `catalog.root().findall(${PATH})`),
 });
 proves("xpath", "envelope", {
@@ -58,15 +78,20 @@ carries("path", either, {
   mkdtemp: sink("tempfile", 'open(tempfile.mkdtemp(dir=VALUE) + "/a")'),
 });
 proves("path", "envelope", {
-  is_relative_to: 'base = Path("files").resolve()\np = (base / x).resolve()\nif not p.is_relative_to(base):\n    abort(403)\np.read_text()  # SINK',
+  is_relative_to:
+    'base = Path("files").resolve()\np = (base / x).resolve()\nif not p.is_relative_to(base):\n    abort(403)\np.read_text()  # SINK',
 });
 
-carries("ssrf", { harmless: '"https://a.example"', hostile: "x" }, {
-  "a session": "with requests.Session() as session:\n    session.get(VALUE, params={'q': x})  # SINK",
-  "a client's base": sink("httpx", 'client = httpx.Client(base_url=VALUE, timeout=1)\nclient.get("/a")'),
-  "a proxy": 'requests.get("https://a.example", proxies={"https": VALUE})  # SINK',
-  urlopen: sink("urllib.request", "urllib.request.urlopen(urllib.request.Request(VALUE))"),
-});
+carries(
+  "ssrf",
+  { harmless: '"https://a.example"', hostile: "x" },
+  {
+    "a session": "with requests.Session() as session:\n    session.get(VALUE, params={'q': x})  # SINK",
+    "a client's base": sink("httpx", 'client = httpx.Client(base_url=VALUE, timeout=1)\nclient.get("/a")'),
+    "a proxy": 'requests.get("https://a.example", proxies={"https": VALUE})  # SINK',
+    urlopen: sink("urllib.request", "urllib.request.urlopen(urllib.request.Request(VALUE))"),
+  },
+);
 proves("ssrf", "sanitizer", {
   quote: sink("urllib.parse", 'requests.get("https://a.example/users/" + urllib.parse.quote(x, safe=""))'),
 });
@@ -83,5 +108,5 @@ proves("deserialization", "sanitizer", {
   SafeLoader: "yaml.load(x, Loader=yaml.SafeLoader)  # SINK",
 });
 
-proves("xss", "sanitizer", { "quote=True": 'return f"<p title=\'{html.escape(x, quote=True)}\'>"  # SINK' });
-finds("xss", { "quote=False": 'return f"<p title=\'{html.escape(x, quote=False)}\'>"  # SINK' });
+proves("xss", "sanitizer", { "quote=True": "return f\"<p title='{html.escape(x, quote=True)}'>\"  # SINK" });
+finds("xss", { "quote=False": "return f\"<p title='{html.escape(x, quote=False)}'>\"  # SINK" });

@@ -63,11 +63,15 @@ def init(app):
     "a wrapper in another module": `v = shop.utils.Form(request).field("a")${query("v")}`,
   });
 
-  carries("sql", { harmless: '"a"', hostile: "x" }, {
-    base64: `v = base64.b64decode(base64.b64encode(VALUE.encode("utf-8"))).decode("utf-8")${query("v")}`,
-    settings: `conf = configparser.ConfigParser()\nconf.add_section("s")\nconf.set("s", "keyA", VALUE)\nconf.set("s", "keyB", x)\nv = conf.get("s", "keya")${query("v")}`,
-    "a buffer": `with io.StringIO() as out:\n    out.write(VALUE)\n    v = out.getvalue()${query("v")}`,
-  });
+  carries(
+    "sql",
+    { harmless: '"a"', hostile: "x" },
+    {
+      base64: `v = base64.b64decode(base64.b64encode(VALUE.encode("utf-8"))).decode("utf-8")${query("v")}`,
+      settings: `conf = configparser.ConfigParser()\nconf.add_section("s")\nconf.set("s", "keyA", VALUE)\nconf.set("s", "keyB", x)\nv = conf.get("s", "keya")${query("v")}`,
+      "a buffer": `with io.StringIO() as out:\n    out.write(VALUE)\n    v = out.getvalue()${query("v")}`,
+    },
+  );
   proves("sql", "closed_set", { "a wrapper's literal": `v = shop.utils.Form(request).default("a")${query("v")}` });
   doubts("sql", {
     "a setting that refers to another": `conf = configparser.ConfigParser()\nconf.add_section("s")\nconf.set("s", "a", "%(b)s")\nconf.set("s", "b", x)\nv = conf.get("s", "a")${query("v")}`,
@@ -78,7 +82,8 @@ def init(app):
   finds("xss", {
     "a page that is built up": 'page += f"<p>{x}</p>"  # SINK',
     make_response: 'return make_response((f"<p>{x}</p>", {"X-A": "b"}))  # SINK',
-    "a response that is returned later": 'reply = make_response(f"<p>{x}</p>") if name else "none"\nreturn reply  # SINK',
+    "a response that is returned later":
+      'reply = make_response(f"<p>{x}</p>") if name else "none"\nreturn reply  # SINK',
     "a body that is replaced": 'reply = make_response("a")\nreply.set_data(x)\nreturn reply  # SINK',
     "markup that is not escaped again": "marked = Markup(x)\nreturn escape(marked)  # SINK",
     "a link in a format": "return Markup('<a href=\"{}\">a</a>').format(x)  # SINK",
@@ -94,7 +99,8 @@ def init(app):
     "an escaper that goes character by character": 'page += f"<p>{escape_each(x)}</p>"  # SINK',
     markupsafe: 'return f"<p>{escape(x)}</p>"  # SINK',
     "a format of markup": 'return Markup("<b>{}</b>").format(x)  # SINK',
-    "a response that is returned later": 'reply = make_response(f"<p>{escape(x)}</p>")\nreply.headers["X-A"] = x\nreturn reply  # SINK',
+    "a response that is returned later":
+      'reply = make_response(f"<p>{escape(x)}</p>")\nreply.headers["X-A"] = x\nreturn reply  # SINK',
     jsonify: "return jsonify(name=x)  # SINK",
     "plain text": 'return Response(x, mimetype="text/plain")  # SINK',
   });
@@ -108,7 +114,8 @@ def init(app):
   finds("redirect", { redirect: "return redirect(x)  # SINK" });
   proves("redirect", "sanitizer", { url_for: 'return redirect(url_for("search", name=x))  # SINK' });
   proves("redirect", "envelope", {
-    "a listed host": 'url = urllib.parse.urlparse(x)\nif url.netloc not in ["a.example"] or url.scheme != "https":\n    return "no"\nreturn redirect(x)  # SINK',
+    "a listed host":
+      'url = urllib.parse.urlparse(x)\nif url.netloc not in ["a.example"] or url.scheme != "https":\n    return "no"\nreturn redirect(x)  # SINK',
   });
   finds("code", { "a template's source": 'return render_template_string(f"<p>{x}</p>")  # SINK' });
 });
@@ -116,7 +123,10 @@ def init(app):
 const bare = (value) => `db.execute(f"SELECT 1 WHERE a = {${value}}")  # SINK`;
 
 describe("Flask's other routes", () => {
-  const { proves, finds, doubts } = casesIn("app.py", "from flask.views import MethodView\nfrom shop import app, db, login_required, swap");
+  const { proves, finds, doubts } = casesIn(
+    "app.py",
+    "from flask.views import MethodView\nfrom shop import app, db, login_required, swap",
+  );
   finds("xss", {
     add_url_rule: 'def hello(name):\n    return "<p>" + name  # SINK\napp.add_url_rule("/<name>", view_func=hello)',
     "a class": 'class Hello(MethodView):\n    def get(self, name):\n        return "<p>" + name  # SINK',
@@ -128,17 +138,23 @@ describe("Flask's other routes", () => {
   doubts("sql", {
     "an unknown decorator": `@app.route("/<int:n>")\n@swap\ndef item(n):\n    ${bare("n")}`,
     "a second route": `@app.route("/<int:n>")\ndef item(n):\n    ${bare("n")}\napp.add_url_rule("/a/<n>", view_func=item)`,
-    "a use from another file": [`@app.route("/<int:n>")\ndef item(n):\n    ${bare("n")}`, { "b.py": "from app import item as run\nrun(input())" }],
+    "a use from another file": [
+      `@app.route("/<int:n>")\ndef item(n):\n    ${bare("n")}`,
+      { "b.py": "from app import item as run\nrun(input())" },
+    ],
   });
 });
 
 describe("Django", () => {
-  const { proves, finds, doubts } = casesIn("shop/views.py", `from django.db import connection as db
+  const { proves, finds, doubts } = casesIn(
+    "shop/views.py",
+    `from django.db import connection as db
 from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
 from django.utils.html import escape, format_html
 from django.utils.safestring import mark_safe
 from django.views import View
-from .models import Item`);
+from .models import Item`,
+  );
   const view = (line) => `def item(request, n):\n    ${line}`;
   const urls = (...paths) => ({
     "shop/__init__.py": "",
@@ -169,7 +185,9 @@ from .models import Item`);
 });
 
 describe("FastAPI", () => {
-  const { proves, finds } = casesIn("api.py", `from typing import Annotated, Optional
+  const { proves, finds } = casesIn(
+    "api.py",
+    `from typing import Annotated, Optional
 from fastapi import APIRouter, Body, Depends, Query, Request
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
@@ -177,8 +195,10 @@ from shop import db, users
 router = APIRouter()
 class Search(BaseModel):
     term: str = "a"
-    query: dict`);
-  const route = (parameters, line, options = "") => `@router.post("/a"${options})\nasync def find(${parameters}):\n    ${line}`;
+    query: dict`,
+  );
+  const route = (parameters, line, options = "") =>
+    `@router.post("/a"${options})\nasync def find(${parameters}):\n    ${line}`;
   finds("sql", {
     "a query parameter": route("q: Optional[str] = None", bare("q")),
     "a union with text": route("n: int | str", bare("n")),
@@ -198,7 +218,9 @@ class Search(BaseModel):
 describe("other servers", () => {
   const { finds } = casesIn("server.py", "import http.server, tornado.web");
   finds("xss", {
-    "http.server": 'class Page(http.server.BaseHTTPRequestHandler):\n    def do_GET(self):\n        self.wfile.write(f"<p>{self.path}".encode())  # SINK',
-    Tornado: 'class Page(tornado.web.RequestHandler):\n    def get(self):\n        self.write("<p>" + self.get_argument("a"))  # SINK',
+    "http.server":
+      'class Page(http.server.BaseHTTPRequestHandler):\n    def do_GET(self):\n        self.wfile.write(f"<p>{self.path}".encode())  # SINK',
+    Tornado:
+      'class Page(tornado.web.RequestHandler):\n    def get(self):\n        self.write("<p>" + self.get_argument("a"))  # SINK',
   });
 });

@@ -19,7 +19,7 @@ describe("Python", () => {
     "a generator that is kept": `def keep(g):\n    return g\n---v = "a"\ng = keep(v for _ in [1])\nv = x${run('"".join(g)')}`,
     "an assignment through type()": `class Query:\n    ORDER = "id"\n    def sort(self, v):\n        type(self).ORDER = v\n---Query().sort(x)${run("Query.ORDER")}`,
     "a call in a deleted key": `v = "a"\ndel {}[(v := x)]${run("v")}`,
-    "a global that a later function declares": `def use():\n    ${run('str(len(input()))').trim()}\ndef swap():\n    global len\n    len = str\n---pass`,
+    "a global that a later function declares": `def use():\n    ${run("str(len(input()))").trim()}\ndef swap():\n    global len\n    len = str\n---pass`,
     "a sequence pattern of one item": `match [x]:\n    case v,:\n        pass\n    case _:\n        v = "a"${run("v")}`,
   });
   proves("sql", "envelope", {
@@ -43,7 +43,8 @@ describe("JavaScript", () => {
 
 describe("TypeScript", () => {
   const { proves, doubts, finds, carries } = casesIn("src/app.ts", 'import { db } from "./db";');
-  const route = (body) => `export async function find(req: Request, n?: number[]) {\nconst x = req.params.p as string;\n${body}\n}`;
+  const route = (body) =>
+    `export async function find(req: Request, n?: number[]) {\nconst x = req.params.p as string;\n${body}\n}`;
   const run = (value) => `db.query("SELECT " + ${value}); // SINK`;
   carries("sql", either, {
     "! after a sum": route(run("VALUE + n!.indexOf(1) * 2")),
@@ -76,7 +77,10 @@ describe("TypeScript", () => {
   doubts("sql", {
     "a list that is changed through an alias": [
       `import { COLUMNS } from "./lib/text";\n${route(run("COLUMNS[0]"))}`,
-      { ...CONFIG, "src/other.ts": 'import { COLUMNS } from "@lib/text";\nexport const add = (v: string) => COLUMNS.unshift(v);' },
+      {
+        ...CONFIG,
+        "src/other.ts": 'import { COLUMNS } from "@lib/text";\nexport const add = (v: string) => COLUMNS.unshift(v);',
+      },
     ],
   });
   finds("command", {
@@ -93,7 +97,10 @@ describe("Java", () => {
     "a field with an initial value": `static class Box { private String v = "b"; void set(String n) { v = n; } String get() { return v; } }\n---Box b = new Box(); b.set(VALUE); new Box().set(x);${run("b.get()")}`,
     "an inherited field": [
       run("new Derived().echo(VALUE)"),
-      { "shop/Derived.java": "package shop; class Base { String v; } class Derived extends Base { String echo(String n) { this.v = n; return v; } }" },
+      {
+        "shop/Derived.java":
+          "package shop; class Base { String v; } class Derived extends Base { String echo(String n) { this.v = n; return v; } }",
+      },
     ],
     "a switch expression": `String v = switch (x) { case "a" -> "b"; default -> { yield VALUE; } };${run("v")}`,
     "a text block": 'db.executeQuery("""\n  SELECT %s\n  """.formatted(VALUE)); // SINK',

@@ -1,6 +1,6 @@
 // Particular libraries: responses, markup, HTTP clients, settings and wrappers of functions.
 import type { Call, Expression } from "../../ir/ir.js";
-import { ESCAPES_HTML } from "../../library/sanitizers.js";
+import { ESCAPES_HTML, encodesUrl } from "../../library/sanitizers.js";
 import { isFixed } from "../../values/blur.js";
 import { charactersOf } from "../../values/characters.js";
 import { anyOf } from "../../values/join.js";
@@ -18,7 +18,6 @@ import {
   type Value,
   withMarks,
 } from "../../values/value.js";
-import { opaque } from "../conversions.js";
 import { withEntry } from "../heap.js";
 import { lookUp } from "../members.js";
 import { declareContentType, selectOperands } from "../sinks.js";
@@ -127,8 +126,9 @@ const SETTINGS_MODELS = {
 
 export const LIBRARY_MODELS = {
   ...SETTINGS_MODELS,
-  /** Data of any shape that is made of its first argument. */
-  parsed: ({ run, name, args, named, at }) => opaque(run, `the result of ${name}`, [...args, ...named.values()], at),
+  /** Data of any shape that is made of its arguments. */
+  parsed: ({ run, name, args, named, at }) =>
+    unknown(`the result of ${name}`, at, { taints: run.heap.taintsIn(anyOf([...args, ...named.values()]), at) }),
   /** A wrapper changes how a function of the tree returns its result, but a library's sink stays a sink. */
   promisified: ({ args: [wrapped] }) => (isLibraryFunction(wrapped) ? wrapped : undefined),
   bound: ({ receiver, args }) => (args.length === 1 && isLibraryFunction(receiver) ? receiver : undefined),
@@ -141,14 +141,19 @@ export const LIBRARY_MODELS = {
   "wraps-page": ({ args: [inner] }) =>
     inner?.options.every((option) => libraryOf(option) === "Page") ? inner : undefined,
   "sets-header": (invocation) => {
-    const { run, receiver, args, at } = invocation;
     declareContentType(invocation);
-    for (const value of args) run.heap.escape(value, at);
-    return receiver;
+    return invocation.receiver;
   },
   "escapes-markup": (invocation) => {
     const [value, more] = invocation.args;
     return value && !more ? escapeUnlessMarkup(invocation, value) : undefined;
+  },
+  /** Python's `quote` and `quote_plus`, which leave the characters of `safe` as they are. */
+  "quotes-url": ({ run, name, args: [value, given, more], named, at }) => {
+    const isPlus = name.endsWith("_plus");
+    const safe = knownString(given ?? named.get("safe") ?? constant(isPlus ? "" : "/"));
+    if (!value || more || safe === undefined || named.size > Number(named.has("safe"))) return undefined;
+    return sanitize(run, name, encodesUrl(`~${isPlus ? "+" : ""}${safe}`).sanitizer, value, at);
   },
   "escaping-format": escapingFormat,
   /** An HTTP client. Its requests go where they say, unless it was given an address that is not known. */

@@ -23,10 +23,13 @@ const REQUESTS: Row[] = [
     { source: "string" },
   ],
   [
-    `${REQUEST}.get{ParameterValues,ParameterMap,ParameterNames,Headers,HeaderNames,Cookies,InputStream,Reader,Part,Parts,File}
-     ${JAX_RS}.UriInfo.get{QueryParameters,PathParameters,Path} ${JAX_RS}.HttpHeaders.get{HeaderString,RequestHeader,Cookies}
-     java.net.{Socket,URLConnection,HttpURLConnection}.getInputStream`,
+    `${REQUEST}.get{ParameterValues,ParameterMap,ParameterNames,Headers,HeaderNames,Cookies,Reader,Part,Parts,File}
+     ${JAX_RS}.UriInfo.get{QueryParameters,PathParameters,Path} ${JAX_RS}.HttpHeaders.get{HeaderString,RequestHeader,Cookies}`,
     { source: "any" },
+  ],
+  [
+    `{${REQUEST},java.net.{Socket,URLConnection,HttpURLConnection}}.getInputStream`,
+    { source: "any", returns: "java.io.InputStream" },
   ],
   ["java.net.ServerSocket.accept", { model: "unrelated", returns: "java.net.Socket" }],
 ];

@@ -1,5 +1,4 @@
 // Strings, numbers, patterns and the rest of the standard library.
-import { encodesUrl } from "../sanitizers.js";
 import { modelled, type Row } from "../table.js";
 
 export const STANDARD: Row[] = [
@@ -11,8 +10,6 @@ export const STANDARD: Row[] = [
   ["string.digits", { constant: "0123456789" }],
   ["string.ascii_lowercase", { constant: "abcdefghijklmnopqrstuvwxyz" }],
   ["string.ascii_letters", { constant: "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" }],
-  ["urllib.parse.quote", encodesUrl("~/", { options: { safe: ["", "/"] } })],
-  ["urllib.parse.quote_plus", encodesUrl("~+", { options: { safe: [""] } })],
   ["urllib.parse.{urlparse,urlsplit}", { model: "parse-url", returns: "Url" }],
   ["Url.netloc", { model: "host" }],
   // `urlparse` and the clients disagree about the host of "http://a\\@b".
@@ -31,6 +28,7 @@ export const STANDARD: Row[] = [
     text: `string.{encode,decode,zfill,ljust,rjust,center,title,capitalize,swapcase,expandtabs} repr chr textwrap.dedent
       base64.{,urlsafe_,standard_}b64{en,de}code codecs.{encode,decode} binascii.{,un}hexlify unicodedata.normalize
       urllib.parse.{unquote{,_plus,_to_bytes},urljoin} html.unescape`,
+    "quotes-url": "urllib.parse.quote{,_plus}",
     json: "json.dumps",
     parsed: "json.{load,loads} re.{findall,finditer,split} urllib.parse.parse_qs{,l}",
     piece: "string.{strip,lstrip,rstrip,removeprefix,removesuffix} Match.group",

@@ -94,6 +94,8 @@ const NETWORK: Row[] = [
   // They also open `file:` addresses.
   ["urllib{.request,2}.{urlopen,Request,urlretrieve}", sink("path", "request", "0 url", { isQuiet: true })],
   ["urllib.request.urlretrieve", sink("path", "file", "1 filename")],
+  // A module, and not the request of a server.
+  ["urllib.request", {}],
   ["urllib{.request,2}.Request", { model: "identity" }],
   ["http.client.{HTTPConnection,HTTPSConnection} socket.create_connection", sink("ssrf", "literal", "0 host")],
 ];
