@@ -211,7 +211,7 @@ export class Entries {
     const holder = (callee.kind === "member" && nameOf(callee.object)) || "";
     const isServer = verb === "createServer" || (verb === "use" && /app|router|server/i.test(holder));
     const isPath = pattern !== undefined && (takes.length === 0 || /^[/*]/.test(pattern));
-    if (!(isPath || isServer) || CLIENT.test(holder)) return;
+    if (!isServer && (!isPath || CLIENT.test(holder))) return;
     const at = { ...callee.at, endLine: callee.at.line };
     const returns = verb === "add_url_rule" ? "body" : undefined;
     for (const handler of args.flatMap(({ value }) => handlersIn(value))) {

@@ -95,8 +95,8 @@ def init(app):
     "a file": 'return send_file("upload.html") if x else "none"  # SINK',
   });
   proves("xss", "sanitizer", {
-    "a project's escaper": 'page += f"<p>{escape_text(x)}</p>"  # SINK',
-    "an escaper that goes character by character": 'page += f"<p>{escape_each(x)}</p>"  # SINK',
+    "a project's escaper": 'page += f"<p>{escape_text(x)}</p>"\nreturn page  # SINK',
+    "an escaper that goes character by character": 'page += f"<p>{escape_each(x)}</p>"\nreturn page  # SINK',
     markupsafe: 'return f"<p>{escape(x)}</p>"  # SINK',
     "a format of markup": 'return Markup("<b>{}</b>").format(x)  # SINK',
     "a response that is returned later":

@@ -41,7 +41,7 @@ export const STANDARD: Row[] = [
     "to-number": "java.lang.Math.{abs,min,max,round} *.{intValue,longValue}",
     length: "{string,builder}.length",
     number: "java.lang.System.{currentTimeMillis,nanoTime} string.{lastIndexOf,compareTo,hashCode} builder.indexOf",
-    boolean: "string.{isEmpty,isBlank,endsWith} java.lang.Boolean.parseBoolean",
+    boolean: "string.{isBlank,endsWith} java.lang.Boolean.parseBoolean",
     "is-digits": `${STRING_UTILS}.isNumeric`,
     "is-alphanumeric": `${STRING_UTILS}.{isAlphanumeric,isAlpha}`,
     fixed: "java.util.UUID.randomUUID java.lang.System.lineSeparator",
