@@ -44,7 +44,16 @@ const BANDIT_RULES: RuleTable = {
   code: "102 307",
   xss: "308 703 704",
   ssrf: "310",
-  deserialization: "301 302 506",
+  deserialization: "301 302 506 614",
+};
+
+/** Rules that Bandit files under an injection, though no flow of data decides them, with the CWE of what they find. */
+const BANDIT_SETTINGS: Readonly<Record<string, string>> = {
+  B201: "CWE-489",
+  B607: "CWE-426",
+  B612: "CWE-15",
+  B701: "CWE-1188",
+  B702: "CWE-1188",
 };
 
 const ESLINT_RULES: RuleTable = {
@@ -54,7 +63,7 @@ const ESLINT_RULES: RuleTable = {
   path: "security/detect-non-literal-fs-filename",
   sql: "security-node/detect-sql-injection sonarjs/sql-queries",
   nosql: "security-node/detect-nosql-injection",
-  xss: "no-unsanitized/method no-unsanitized/property react/no-danger",
+  xss: "no-unsanitized/method no-unsanitized/property react/no-danger @microsoft/sdl/no-inner-html @microsoft/sdl/no-document-write",
   redirect: "security-node/detect-dangerous-redirects",
 };
 
@@ -67,7 +76,7 @@ const SPOTBUGS_RULES: RuleTable = {
   xpath: "XPATH_INJECTION",
   path: "PATH_TRAVERSAL_IN PATH_TRAVERSAL_OUT PT_ABSOLUTE_PATH_TRAVERSAL PT_RELATIVE_PATH_TRAVERSAL",
   ssrf: "URLCONNECTION_SSRF_FD",
-  xss: "XSS_SERVLET XSS_REQUEST_PARAMETER_TO_SERVLET_WRITER",
+  xss: "XSS_SERVLET XSS_REQUEST_PARAMETER_TO_SERVLET_WRITER XSS_REQUEST_PARAMETER_TO_SEND_ERROR",
   redirect: "UNVALIDATED_REDIRECT SPRING_UNVALIDATED_REDIRECT",
   deserialization: "OBJECT_DESERIALIZATION XML_DECODER",
 };
@@ -94,12 +103,20 @@ const RULE_TABLES: readonly { tool: RegExp; prefix?: RegExp; rules: RuleTable }[
   { tool: /codeql/i, prefix: /^(js|py|java)\//, rules: CODEQL_RULES },
 ];
 
-/** The CWE of a well-known scanner rule, for results that carry none. Empty if the rule is not about data flow. */
-export function cwesOfRule(tool: string, ruleId: string): string[] {
+/** The CWEs of a scanner's result. To those that it states, a well-known rule adds what they leave out. */
+export function cwesOfRule(tool: string, ruleId: string, stated: readonly string[] = []): string[] {
+  const setting = /bandit/i.test(tool) && Object.hasOwn(BANDIT_SETTINGS, ruleId) ? BANDIT_SETTINGS[ruleId] : undefined;
+  if (setting) return [...new Set([...stated, setting])];
+  // CWE-20, bad input, names no class.
+  if (stated.some((cwe) => cwe !== "CWE-20")) return [...stated];
+  return [...stated, ...classesOfRule(tool, ruleId).map((name) => WEAKNESSES[name].cwe)];
+}
+
+function classesOfRule(tool: string, ruleId: string): WeaknessClass[] {
   const table = RULE_TABLES.find((candidate) => candidate.tool.test(tool));
   if (!table) return [];
   const id = table.prefix ? ruleId.replace(table.prefix, "") : ruleId;
   return Object.entries(table.rules)
     .filter(([, ids]) => ids.split(/\s+/).includes(id))
-    .map(([name]) => WEAKNESSES[name as WeaknessClass].cwe);
+    .map(([name]) => name as WeaknessClass);
 }

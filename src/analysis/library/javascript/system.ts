@@ -47,6 +47,8 @@ const FILES: Row[] = [
   ],
   [`${FS}.{rename,copyFile,cp,copy,move,symlink,link}{,Sync}`, sink("path", "folder", "0 1")],
   ["*.mv", sink("path", "file")],
+  // An archive names the files that it writes.
+  ["*.extractAllTo {unzip,unzipper}.Extract", sink("path", "folder", "0 unseen")],
   [`${PATH}.basename sanitize-filename`, TAKES_FILE_NAME],
   ["__dirname __filename import.meta.{dirname,filename,url}", { isFixed: true }],
   [`${PATH}.sep`, { constant: "/" }],

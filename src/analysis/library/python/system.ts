@@ -41,6 +41,8 @@ const FILES: Row[] = [
     sink("path", "file", "0 file path filename name"),
   ],
   ["open {io,codecs,aiofiles}.open Path.{read_text,read_bytes,open}", { marks: ["file-content"], returns: "File" }],
+  // An archive names the files that it writes.
+  ["*.extractall shutil.unpack_archive", sink("path", "folder", "0 1 path unseen")],
   ["*.save", sink("path", "file", "0 dst", { when: spelled("0 dst", TEXT) })],
   [
     `os.{listdir,scandir,walk,mkdir,makedirs,rmdir,removedirs,chmod,chown,chdir} ${OS_PATH}.isdir shutil.rmtree glob.{glob,iglob}`,
