@@ -73,11 +73,19 @@ export function createMcpServer(toolbox: Toolbox): Server {
   );
 
   // Middleware sees a call before the protocol's own schema can reject it.
-  server.use("tools/call", (request, context, next) => {
+  server.use("tools/call", async (request, context, next) => {
     const { name, arguments: args = {} }: Record<string, unknown> = request.params ?? {};
-    return typeof name === "string" && isRecord(args)
-      ? next(request, context)
-      : call(name, args, context.mcpReq.signal);
+    const { signal } = context.mcpReq;
+    if (typeof name !== "string" || !isRecord(args)) return call(name, args, signal);
+    try {
+      return await next(request, context);
+    } catch (error) {
+      // The handler throws nothing, so the call did not reach it.
+      await toolbox
+        .lane(signal)(new Unreadable(NO_MESSAGE, JSON.stringify(request.params)))
+        .catch(toolbox.report);
+      throw error;
+    }
   });
   return server;
 }

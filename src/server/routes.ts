@@ -32,6 +32,8 @@ export interface RouteOptions {
   readonly report: (error: unknown) => void;
 }
 
+const NO_BATCH = `A batch holds 1 to ${MAX_BATCH} requests.`;
+
 type Route = (method: string, path: string, handler: (c: Context<Env>, session: Session) => Promise<Response>) => void;
 
 /** The routes that need a token. */
@@ -63,7 +65,10 @@ function addRequestRoutes(route: Route, { maxBody, abandoned, report }: RouteOpt
   route("POST", "/v1/requests", async (c, session) => {
     const body = await readJsonBody(c.env.incoming, maxBody);
     if (!Array.isArray(body)) return c.json(await session.lane(abandoned)(requestOf(c, body, {})));
-    if (!isBatch(body)) throw new Refusal("bad-request", `A batch holds 1 to ${MAX_BATCH} requests.`);
+    if (!isBatch(body)) {
+      await session.lane(abandoned)(new Unreadable(NO_BATCH, `a list of ${body.length}`));
+      throw new Refusal("bad-request", NO_BATCH);
+    }
     const requests = body.map((request, index) => requestOf(c, request, {}, `/${index}`));
     return c.json(await submitBatch(reporting(session.lane(abandoned), report), requests));
   });

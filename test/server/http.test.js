@@ -127,6 +127,8 @@ describe("bodies", () => {
     }
     expect(entries().slice(2)).toHaveLength(calls.length);
     expect(entries()[2].problem).toContain("body:1:10");
+    expect((await scout("/v1/requests", [])).status).toBe(400);
+    expect(entries().at(-1).problem).toContain("A batch holds");
   });
 
   test("are read however they were saved", async () => {

@@ -106,7 +106,10 @@ describe.each(WAYS)("the official client over $way", ({ via, open, options }) =>
       { name: "list_files", arguments: { action: "store_finding", ...aFinding() } },
       { arguments: {} },
     ];
-    const before = opened.entries().length;
+    const before = opened.entries().length + 1;
+    const badTask = { name: "list_files", task: "x" };
+    await Promise.allSettled([finder.client.request({ method: "tools/call", params: badTask }, z.any())]);
+    expect(opened.entries()).toHaveLength(before);
     for (const params of malformed) {
       expect(await finder.client.request({ method: "tools/call", params }, z.any())).toMatchObject({ isError: true });
     }
