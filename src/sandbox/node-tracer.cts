@@ -51,6 +51,16 @@ function record(...event: (string | number)[]): void {
   writeSync(log, `${JSON.stringify(event)}\n`);
 }
 
+/** The first process of `node --test` has no inspector. It only starts the ones that run the tests. */
+function connect(): boolean {
+  try {
+    session.connect();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Within one thread, the inspector answers before `post` returns. */
 function ask<Answer>(method: string, parameters: object = {}): Answer | undefined {
   let answer: Answer | undefined;
@@ -196,10 +206,9 @@ function kindOf(thrown: unknown): "assertion" | "import" | "error" {
   return isFrameOf(request.target?.file, nearestFrame(stack)) ? "error" : "assertion";
 }
 
-session.connect();
 session.on("Debugger.scriptParsed", ({ params }) => onScript(params));
 session.on("Debugger.paused", ({ params }) => onPause(params));
-ask("Debugger.enable");
+if (connect()) ask("Debugger.enable");
 const isScript = request.script !== undefined && process.argv[1] === request.script;
 const assertionBreakpoint = isScript && request.is_test ? breakAtAssertions() : undefined;
 if (isScript) process.on("exit", onExit);

@@ -80,6 +80,17 @@ describe("Node", () => {
     expect((await traceOf(long, { name: "poc.js", text: 'require("./long.js")' }, "long.js", 1500)).line).toBe(1500);
   });
 
+  testInSandbox("node --test runs as it would untraced, and its tests are traced", async () => {
+    const runner = await runnerOf({
+      ...NODE_TREE,
+      "app.test.js": `${APP} require("node:test")("t", () => app.run("x"));`,
+    });
+    const { status, trace } = await runner.command(["node", "--test"], {
+      watch: { path: "src/app.js", start_line: 3 },
+    });
+    expect([status, trace.line]).toEqual([0, 3]);
+  });
+
   testInSandbox("a script's kind of module follows from its code, not from text in its strings", async () => {
     expect(await reached(`${APP} app.run(\`\nimport os\n\`)`)).toBe(3);
     const tree = { ...NODE_TREE, "package.json": '{"type": "commonjs"}' };

@@ -37,6 +37,7 @@ export function run(call: Call<Options, [string]>): Promise<ExitStatus> {
     out.result({ ...answer, ...result }, () => [
       ...describeOutput("Before the patch the test printed:", isAbout(BEFORE) ? result.output.before : null),
       ...describeOutput("After the patch the test printed:", isAbout(AFTER) ? result.output.after : null),
+      ...describeOutput("After the patch the project's tests printed:", result.output.failing_project_tests),
       ...(result.checked.length > 0 ? [`Run ${result.run}:`, ...result.checked.map((line) => `  ${line}`)] : []),
       ...(result.fixed
         ? [`${answer.message} (entry ${answer.seq})`]

@@ -19,10 +19,11 @@ const withTests = (text, name = "check.js") => ({
 
 /** Exactly these rules refuse the claim, the caller is told the same, and the finding is not fixed. */
 async function expectBroken(engagement, request, ...codes) {
-  const { answer, broken } = await engagement.prove(request);
+  const { answer, broken, output } = await engagement.prove(request);
   expect(answer.reasons).toEqual(codes.toSorted());
   expect([...new Set(broken.map(({ code }) => code))].sort()).toEqual(codes.toSorted());
   expect(await engagement.verdict()).not.toBe("fixed");
+  return output;
 }
 
 test("the default policies have one rule for each link", () => {
@@ -126,6 +127,7 @@ describe("each broken link has its own code", () => {
 
   testInSandbox("the project's tests cannot be run", async () => {
     const engagement = await reproducedTarget({ threatModel: { test_command: ["not-installed"] } });
-    await expectBroken(engagement, {}, "fix-project-tests-not-comparable");
+    const output = await expectBroken(engagement, {}, "fix-project-tests-not-comparable");
+    expect(output.failing_project_tests.stderr).toContain("not-installed");
   });
 });

@@ -81,6 +81,7 @@ export const runFixProof = defineAction({
   async reply(entry, world) {
     const { witness } = entry.observed;
     const run = runIdOf(world.state, entry);
+    const projectTests = witness?.project_tests?.after;
     return {
       run,
       broken: asLinks(faultsOf(world.state, entry.input.finding, run)),
@@ -89,6 +90,7 @@ export const runFixProof = defineAction({
       output: {
         before: await outputOf(world, witness?.test.before[0]),
         after: await outputOf(world, witness?.test.after[0]),
+        failing_project_tests: projectTests?.status === 0 ? null : await outputOf(world, projectTests),
       },
     };
   },
