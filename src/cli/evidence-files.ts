@@ -31,7 +31,8 @@ export async function readScript(gate: Gate, finding: string, file: string): Pro
   const { tree } = await gate.casebook.pinned();
   const place = pathWithin(realPath(tree.root), realPath(file)) ?? basename(file);
   const location = (await gate.current()).findings.get(finding)?.location;
-  const name = extname(place) ? place : `${place}${languageOf(location?.path ?? "") === "python" ? ".py" : ".js"}`;
+  const language = languageOf(place, text) ?? languageOf(location?.path ?? "");
+  const name = extname(place) ? place : `${place}${language === "python" ? ".py" : ".js"}`;
   // However it was saved, it runs as UTF-8.
   return { name, text: languageOf(name) === "python" ? text.replace(PYTHON_ENCODING, "$1utf-8") : text };
 }

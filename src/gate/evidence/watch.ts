@@ -43,7 +43,7 @@ function whyUntraceable(path: string, language: string | undefined, view: TreeVi
 
 /** V8 can stop only where a statement or call begins. The syntax tells which of those places stand for the lines. */
 async function structureAt(location: Location, file: SourceFile): Promise<Partial<Watch>> {
-  if (file.text.length > MAX_PARSED_LENGTH) return {};
+  if (file.text.length > MAX_PARSED_LENGTH || isPlainStatement(location, file)) return {};
   const { parse } = await import("../../analysis/frontends/syntax.js");
   const grammar = file.path.endsWith(".tsx") ? "tsx" : isTypeScript(file.path) ? "typescript" : "javascript";
   const parsed = await parse(grammar, file.text);
@@ -63,6 +63,13 @@ async function structureAt(location: Location, file: SourceFile): Promise<Partia
     at_top_level: opened.length === functions.length,
     statement: statement && spanOf(statement),
   };
+}
+
+/** Whole statements with no block or function in them. Most findings are that, and are spared the loading of a parser. */
+function isPlainStatement(location: Location, file: SourceFile): boolean {
+  const above = file.lines(Math.max(1, location.start_line - 3), location.start_line - 1);
+  const code = file.lines(location.start_line, lastLineOf(location));
+  return /(?:;|(?:\)|=>) \{)\s*$/.test(above) && code.trimEnd().endsWith(";") && !/=>|(?<!\$)\{/.test(code);
 }
 
 /** The statement that cannot run without evaluating some code on the lines. `evaluated` is the one that `node` is sure of. */

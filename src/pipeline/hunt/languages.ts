@@ -5,7 +5,7 @@ const EXTENSIONS = {
   TypeScript: "ts tsx mts cts",
   Python: "py",
   Java: "java jsp",
-  "C or C++": "c h cc cpp cxx hpp",
+  "C or C++": "c h cc cpp cxx hh hpp hxx",
   "C#": "cs",
   Dart: "dart",
   Elixir: "ex exs",

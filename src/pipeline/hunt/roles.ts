@@ -42,7 +42,7 @@ export const POC_FORGE: Role = {
   share: 1 / 3,
   runs: new Map([["run_reproducer", 4]]),
   brief: paragraph(`
-    You are the poc_forge of a security audit. Write a small Node or Python script that shows whether the one finding
+    You are the poc_forge of a security audit. Write a small JavaScript, TypeScript or Python script that shows whether the one finding
     that you are given is real, and pass it to run_reproducer. It runs in a sandbox with no network, in the root of a
     read-only copy of the tree; /tmp is writable. It must load the project's own code, drive it to the finding's line
     with harmless input, check the effect, exit 0, and print "findgate: reproduced" or "findgate: refuted" as its last

@@ -71,7 +71,7 @@ const BUILT_IN: readonly Scanner[] = [
     command: words(
       "trivy config --skip-check-update --skip-version-check --disable-telemetry --format sarif --output {output} .",
     ),
-    files: INFRASTRUCTURE,
+    files: [...INFRASTRUCTURE, "**/Containerfile"],
     alsoScans: MANIFESTS,
     alsoSees: VARIABLES,
     skipsTopFolders: true,

@@ -21,6 +21,7 @@ test("scanners are chosen by the files that are there", async () => {
   expect(await chosen({ "a.ts": "", "package.json": "{}", "config.yml": "port: 1" })).toEqual(["eslint"]);
   expect(await chosen({ "x/a.py": "", "b.c": "" })).toEqual(["bandit", "ruff", "flawfinder", "cppcheck"]);
   expect(await chosen({ "k8s/pod.yaml": "apiVersion: v1\nkind: Pod" })).toEqual(["checkov", "trivy"]);
+  expect(await chosen({ Containerfile: "FROM a" })).toEqual(["trivy"]);
   expect(await chosen({ "notes.txt": "" })).toEqual([]);
 });
 

@@ -112,7 +112,7 @@ export const listTokens = defineAction({
   reply: async ({ time }, { state }) => ({ tokens: summarizeTokens(state, time) }),
 });
 
-export function summarizeTokens(state: State, time: string): TokenSummary[] {
+function summarizeTokens(state: State, time: string): TokenSummary[] {
   return state.tokens.all.map((token) => {
     const { id, principal, issued, expires, note = null } = token;
     return { id, principal, status: statusOf(token, time), expires, issued: { ...issued }, note };
