@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { FindgateError, messageOf } from "../../errors.js";
+import { messageOf } from "../../errors.js";
 import { readInputFile } from "../../files.js";
 import type { Gate } from "../../gate/gate.js";
 import { type ServeOptions, serve } from "../../server/serve.js";
 import { Workspace } from "../../workspace.js";
-import type { Call } from "../call.js";
+import { type Call, wrongCall } from "../call.js";
 import { EXIT, type ExitStatus } from "../exit.js";
 import { cancellable, withGate } from "../with-gate.js";
 
@@ -74,7 +74,7 @@ function withGates<T>(
 async function readTls({ tlsCert, tlsKey }: Options): Promise<ServeOptions["tls"]> {
   if (tlsCert === undefined && tlsKey === undefined) return undefined;
   if (tlsCert === undefined || tlsKey === undefined) {
-    throw new FindgateError("input", "wrong-call", "HTTPS needs both --tls-cert and --tls-key.");
+    throw wrongCall("HTTPS needs both --tls-cert and --tls-key.");
   }
   return { cert: await readInputFile(tlsCert), key: await readInputFile(tlsKey) };
 }

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { weaknessOfCwe } from "../../analysis/weakness.js";
 import type { Finding } from "../../engagement/finding.js";
-import type { Verdict } from "../../engagement/judgements.js";
+import { MECHANICAL_VERIFIER, type Verdict } from "../../engagement/judgements.js";
 import { line, prose } from "../../gate/fields.js";
 import type { FindingSummary } from "../../gate/listing.js";
 import type { ThreatModelSpec } from "../../source/threat-model.js";
@@ -76,7 +76,7 @@ const CONFIDENCE: Readonly<Record<Verdict, number>> = {
 
 /** The default: it puts the record into words, and adds nothing to it. */
 export const mechanicalVerifier: Verifier = {
-  name: "mechanical",
+  name: MECHANICAL_VERIFIER,
   async verify({ findings }): Promise<Assessment> {
     const shown = findings.map(isTriggerable);
     const triggerable = shown.includes(true) || (shown.includes(false) ? false : null);
