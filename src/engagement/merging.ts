@@ -16,7 +16,7 @@ import { rankOf, type Severity } from "./severity.js";
 import type { State } from "./state.js";
 
 /** One result of one scan, placed in the pinned tree. */
-export interface Report {
+export interface ReportedResult {
   readonly ref: ResultRef;
   readonly result: ScannerResult;
   readonly severity: Severity;
@@ -26,13 +26,13 @@ export interface Report {
 }
 
 /** The scanner's finding that a result repeats. Whenever two could be meant, it is none of them. */
-export function findingFor(state: State, report: Report): Finding | undefined {
+export function findingFor(state: State, report: ReportedResult): Finding | undefined {
   // A result about other code than the pinned lines must not hide behind the triage of those lines.
   const onPinnedLines = isOnPinnedLines(report.result.placement) ? alike(state, report, true) : undefined;
   return onPinnedLines ?? alike(state, report, false) ?? recalled(state, report);
 }
 
-function alike(state: State, { result, location }: Report, onPinnedLines: boolean): Finding | undefined {
+function alike(state: State, { result, location }: ReportedResult, onPinnedLines: boolean): Finding | undefined {
   const fits = ({ scanner }: Finding, kind: Likeness): boolean =>
     scanner !== null &&
     isOnPinnedLines(scanner.result.placement) === onPinnedLines &&
@@ -48,7 +48,7 @@ function alike(state: State, { result, location }: Report, onPinnedLines: boolea
 }
 
 /** A log that is imported again adds nothing, wherever its findings have moved since. */
-function recalled(state: State, { ref, result, location }: Report): Finding | undefined {
+function recalled(state: State, { ref, result, location }: ReportedResult): Finding | undefined {
   const earlier = state.scans.recall(ref);
   const finding = earlier && state.findings.get(earlier.finding);
   if (!finding?.scanner) return undefined;
@@ -71,7 +71,7 @@ function importerOf({ principal, via }: ScanImport): string {
 }
 
 /** Notes that a scan reported a finding, for the first time or again. Nothing here can close or lower it. */
-export function recordReport(state: State, finding: Finding, report: Report, seq: number): void {
+export function recordReport(state: State, finding: Finding, report: ReportedResult, seq: number): void {
   const { scanner } = finding;
   const scan = state.scans.get(report.ref.evidence);
   const run = scan?.runs[report.ref.run];
@@ -99,7 +99,11 @@ export function recordReport(state: State, finding: Finding, report: Report, seq
 }
 
 /** Whether a report should replace what is known of the finding's place. An old log that comes again should not. */
-function isUpToDate(finding: Finding, { ref, result: { placement }, location }: Report, scan: ScanImport): boolean {
+function isUpToDate(
+  finding: Finding,
+  { ref, result: { placement }, location }: ReportedResult,
+  scan: ScanImport,
+): boolean {
   const before = finding.scanner?.result.placement ?? placement;
   if (before === "outside" && (placement === "outside" || placement === "confirmed")) return true;
   if (isUnplaced(before) && isOnPinnedLines(placement) && isOwnFinding(finding, scan)) return true;

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { readFileSync, realpathSync, type Stats, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { MIB } from "../files.js";
 import { hashFile, withRegularFile } from "./disk.js";
@@ -16,8 +16,9 @@ export interface Unreadable {
 const CACHE_BYTES = 64 * MIB;
 
 interface Cached {
+  readonly fullPath: string;
   /** What `stat` said before the file was read. */
-  readonly stamp: string;
+  readonly stats: Stats | undefined;
   readonly result: SourceFile | Unreadable;
 }
 
@@ -30,6 +31,7 @@ export class PinnedTree {
   readonly #linksOut: readonly string[];
   readonly #cache = new Map<string, Cached>();
   #cachedBytes = 0;
+  #checked: Set<PinnedFile> | undefined;
   #composed: ReadonlyMap<string, string> | undefined;
 
   constructor(root: string, manifest: Manifest) {
@@ -57,13 +59,26 @@ export class PinnedTree {
   read(path: string): SourceFile | Unreadable {
     const pinned = this.find(path);
     if (!pinned) return { problem: this.#leavesTree(path) ? "outside-tree" : "not-pinned" };
-    const stamp = stampOf(join(this.root, pinned.path));
     const cached = this.#cache.get(pinned.path);
-    if (cached?.stamp === stamp) return cached.result;
+    if (cached && this.#checked?.has(pinned)) return cached.result;
+    this.#checked?.add(pinned);
+    const fullPath = cached?.fullPath ?? join(this.root, pinned.path);
+    const stats = statsOf(fullPath);
+    if (cached && isUnchanged(cached.stats, stats)) return cached.result;
     const onDisk = this.#readFromDisk(pinned);
     const result = onDisk instanceof SourceFile ? onDisk : (this.#readFromGit(pinned, onDisk) ?? onDisk);
-    this.#remember(pinned.path, { stamp, result });
+    this.#remember(pinned.path, { fullPath, stats, result });
     return result;
+  }
+
+  /** Runs `look`, which must be synchronous. However often it reads a file, the disk is asked about that file once. */
+  atOnce<T>(look: () => T): T {
+    this.#checked = new Set();
+    try {
+      return look();
+    } finally {
+      this.#checked = undefined;
+    }
   }
 
   #leavesTree(path: string): boolean {
@@ -114,13 +129,17 @@ function sizeOf(entry: Cached | undefined): number {
   return entry?.result instanceof SourceFile ? entry.result.bytes.length : 0;
 }
 
-function stampOf(path: string): string {
+function statsOf(path: string): Stats | undefined {
   try {
-    const { ino, size, mtimeMs, ctimeMs } = statSync(path);
-    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+    return statSync(path);
   } catch {
-    return "gone";
+    return undefined;
   }
+}
+
+function isUnchanged(then: Stats | undefined, now: Stats | undefined): boolean {
+  if (!then || !now) return then === now;
+  return then.ino === now.ino && then.size === now.size && then.mtimeMs === now.mtimeMs && then.ctimeMs === now.ctimeMs;
 }
 
 function hashOf(bytes: Uint8Array): string {

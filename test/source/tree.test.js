@@ -53,3 +53,13 @@ testWithGit(
     expect(tree.read("never.js")).toEqual({ problem: "changed" });
   },
 );
+
+test("one look sees a file as it was when the look began, and the next sees the change", async () => {
+  const tree = await pinned(scratch({ "a.js": "pinned" }));
+  tree.atOnce(() => {
+    const first = tree.read("a.js");
+    writeFiles(tree.root, { "a.js": "edited!" });
+    expect(tree.read("a.js")).toBe(first);
+  });
+  expect(tree.atOnce(() => tree.read("a.js"))).toEqual({ problem: "changed" });
+});

@@ -2,13 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { Finding, Location } from "../../engagement/finding.js";
 import { stampOf } from "../../engagement/judgements.js";
-import { findingFor, type Report, recordReport } from "../../engagement/merging.js";
+import { findingFor, type ReportedResult, recordReport } from "../../engagement/merging.js";
 import { isDoubted, type Placement, type ScannerResult } from "../../engagement/scanner-result.js";
 import { rankOf } from "../../engagement/severity.js";
 import type { State } from "../../engagement/state.js";
 import { anchorOf } from "../../source/anchor.js";
 import { defineAction } from "../action.js";
 import {
+  type CitedResults,
   citationBasis,
   citations,
   observeCitations,
@@ -17,6 +18,7 @@ import {
   type Sighting,
 } from "../citations.js";
 import { line, place, prose, severity } from "../fields.js";
+import type { Pinned } from "../pinned.js";
 import { fileAt } from "../quotes.js";
 import type { Claim } from "../scans/read-results.js";
 import { isInScope } from "../scans/scope.js";
@@ -69,28 +71,7 @@ export const storeFinding = defineAction({
   async observe(request, world): Promise<Observed> {
     const pinned = await world.pinned();
     const results = await readCitedResults(request.citations, world);
-    const location = request.location ?? null;
-    const sightings = observeCitations(request.citations, pinned, { location, results });
-
-    const [only] = results;
-    if (only && !("problem" in only) && results.length === 1 && isVerbatim(request, only.claim)) {
-      const { scanner, anchor } = only;
-      return { location, in_scope: isInScope(pinned, location), anchor, citations: sightings, scanner };
-    }
-    if (!location) return { location, in_scope: true, citations: sightings };
-
-    const file = fileAt(pinned.tree, location);
-    if ("problem" in file) {
-      if (placementsOf(sightings).length > 0) return { location, in_scope: true, citations: sightings };
-      return { location: null, location_problem: file.problem, in_scope: false, citations: sightings };
-    }
-    const spelt = { ...location, path: file.path };
-    return {
-      location: spelt,
-      in_scope: pinned.inScope(file.path),
-      anchor: anchorOf(file, location),
-      citations: sightings,
-    };
+    return pinned.tree.atOnce(() => lookUp(request, results, pinned));
   },
 
   facts(state, { input, observed }) {
@@ -169,6 +150,31 @@ export const storeFinding = defineAction({
   },
 });
 
+function lookUp(request: Input, results: CitedResults, pinned: Pinned): Observed {
+  const location = request.location ?? null;
+  const sightings = observeCitations(request.citations, pinned, { location, results });
+
+  const [only] = results;
+  if (only && !("problem" in only) && results.length === 1 && isVerbatim(request, only.claim)) {
+    const { scanner, anchor } = only;
+    return { location, in_scope: isInScope(pinned, location), anchor, citations: sightings, scanner };
+  }
+  if (!location) return { location, in_scope: true, citations: sightings };
+
+  const file = fileAt(pinned.tree, location);
+  if ("problem" in file) {
+    if (placementsOf(sightings).length > 0) return { location, in_scope: true, citations: sightings };
+    return { location: null, location_problem: file.problem, in_scope: false, citations: sightings };
+  }
+  const spelt = { ...location, path: file.path };
+  return {
+    location: spelt,
+    in_scope: pinned.inScope(file.path),
+    anchor: anchorOf(file, location),
+    citations: sightings,
+  };
+}
+
 function isNew(state: State, id: string, seq: number): boolean {
   return state.findings.get(id)?.stored.seq === seq;
 }
@@ -181,7 +187,7 @@ function placementsOf(sightings: readonly Sighting[]): Placement[] {
   return sightings.flatMap((sighting) => (sighting && "placement" in sighting ? sighting.placement : []));
 }
 
-function reportOf({ citations: [cited], severity }: Input, observed: Observed): Report | undefined {
+function reportOf({ citations: [cited], severity }: Input, observed: Observed): ReportedResult | undefined {
   if (!observed.scanner || cited?.type !== "analyzer") return undefined;
   const { scanner: result, location, anchor, in_scope: inScope } = observed;
   return { ref: cited, result, severity, location, anchor, inScope };
