@@ -236,3 +236,11 @@ testWithPublicData("every public file imports whole and only once, or is refused
   }
   expect(await verifyChain(acme.journal, { key: acme.key })).toMatchObject({ ok: true });
 });
+
+test("a rule that its tool files under the wrong weakness claims the real one too", async () => {
+  const acme = await newEngagement();
+  const result = aResult({ ruleId: "B607", properties: { cwe: "CWE-78" } });
+  await importLogs(acme, aLog([result], { tool: { driver: { name: "Bandit" } } }));
+  const { cwes } = await acme.engagement.show("F-1");
+  expect([cwes.includes("CWE-78"), cwes.length]).toEqual([true, 2]);
+});

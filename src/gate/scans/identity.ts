@@ -18,6 +18,8 @@ const POSITION = /(?<=\b(?:lines?|column|col)[ :]{1,2})\d+(?:-\d+)?|(?<=\.[a-z]{
 export interface Subject {
   readonly tool: string;
   readonly result: ScanResult;
+  /** Those that the log states, and those that findgate knows its rule to mean. */
+  readonly cwes: readonly string[];
   readonly placed: Placed;
   readonly paths: PathMap;
 }
@@ -44,10 +46,10 @@ export function identitiesOf(subjects: readonly Subject[]): Identity[] {
   return identified.map(({ digests }) => digests);
 }
 
-function digestsOf({ tool, result, placed, paths }: Subject, whole: string): { [Kind in Likeness]?: string } {
+function digestsOf({ tool, result, cwes, placed, paths }: Subject, whole: string): { [Kind in Likeness]?: string } {
   const [primary, ...others] = result.locations;
   // A proof covers the weaknesses that a finding claims, at its one place. Results that differ in either never merge.
-  const claim = JSON.stringify([tool, result.rule, result.cwes, otherPlaces(result, placed.location, paths).length]);
+  const claim = JSON.stringify([tool, result.rule, cwes, otherPlaces(result, placed.location, paths).length]);
   const hashOf = (kind: Likeness, ...parts: string[]): string =>
     hash("sha256", `${kind}\n${claim}\n${parts.join("\n")}`).slice(0, DIGEST_LENGTH);
   const nameOf = ({ file, logical }: ScanLocation): unknown => [paths.pathOf(file) ?? file?.path, logical];

@@ -89,6 +89,7 @@ export function readResults(
         run: run.index,
         tool: run.tool,
         result,
+        cwes: cwesOfRule(run.tool, result.rule ?? "", result.cwes),
         paths,
         placed: place(result.locations[0], tree, paths, otherRevision),
       };
@@ -159,10 +160,12 @@ function statusOf({ status, problems }: Scan, { incomplete }: ScanOptions): Pick
   return { status: incomplete && status !== "failed" ? incomplete.status : status, problems: all };
 }
 
-function readResult({ run, tool, result, placed, paths }: Subject & { run: number }, identity: Identity): ReadResult {
+function readResult(
+  { run, tool, result, cwes, placed, paths }: Subject & { run: number },
+  identity: Identity,
+): ReadResult {
   const { placement, location, file } = placed;
   const elsewhere = otherPlaces(result, location, paths);
-  const cwes = result.cwes.length > 0 ? result.cwes : cwesOfRule(tool, result.rule ?? "");
   const { title, severity, suppressed, flaws } = result;
   return {
     run,
