@@ -10,16 +10,20 @@ import type { CodeMap, Outcome, TaintChain } from "./results.js";
 import { type Tracing, trace } from "./tracer/trace.js";
 import { WEAKNESSES } from "./weakness.js";
 
+const QUICK_ALLOWANCE = 600;
+
 /** The pinned tree, parsed once. Every answer depends on the tree and the threat model alone. */
 export class Analysis {
   readonly #world: World;
   readonly #prover: Prover;
+  readonly #quickProver: Prover;
   readonly #isInScope: (path: string) => boolean;
   #tracing: Tracing | undefined;
 
   private constructor(world: World, tree: PinnedTree, model: ThreatModel) {
     this.#world = world;
     this.#prover = new Prover(world, tree);
+    this.#quickProver = new Prover(world, tree, QUICK_ALLOWANCE);
     this.#isInScope = scopeOf(model);
   }
 
@@ -62,7 +66,7 @@ export class Analysis {
   #traced(): Tracing {
     // The tracer knows less than the prover about shared variables and about single items of a list.
     const isFalse = ({ sink, weakness }: TaintChain): boolean =>
-      this.#prover.prove(sink, [WEAKNESSES[weakness].cwe]).proven;
+      this.#quickProver.prove(sink, [WEAKNESSES[weakness].cwe]).proven;
     this.#tracing ??= trace(this.#world, this.#isInScope, isFalse);
     return this.#tracing;
   }

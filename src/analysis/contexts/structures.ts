@@ -172,14 +172,16 @@ const RUNS_CODE = /^(\$where|\$function|\$accumulator|body)$/;
 const TAKES_EXPRESSION = /^\$(regex|expr|text|project|group|lookup|addFields|unionWith|out|merge|sort)$/;
 
 /** A filter for a document database, where an object in place of a string is an operator. */
-export function judgeQuery(judgement: Judgement, query: Value, depth = 0): void {
+export function judgeQuery(judgement: Judgement, query: Value, seen = new Set<Option>()): void {
   for (const option of query.options) {
+    if (seen.has(option)) continue;
+    seen.add(option);
     if (option.kind === "unknown") {
       const isPlain = option.type !== "any" || isFixed(option);
       judgement.record(option, isPlain ? { next: "" } : { refusal: "may be an object that holds query operators" });
     } else if (option.kind === "text" && isString(option)) {
       for (const hole of holesOf(oneOf([option]))) judgement.record(hole, { next: "" });
-    } else if (option.kind === "frozen" && depth < 8) {
+    } else if (option.kind === "frozen") {
       const { cell } = option;
       if (cell.escaped) judgement.record(cell.escaped, { refusal: "may have been changed elsewhere" });
       judgement.demandFixed(cell.restKeys, "may be the name of a query operator");
@@ -188,9 +190,9 @@ export function judgeQuery(judgement: Judgement, query: Value, depth = 0): void 
         if (RUNS_CODE.test(name) && (name !== "body" || cell.slots.has("string:lang"))) judgement.read(CODE, value);
         else if (TAKES_EXPRESSION.test(name))
           judgement.demandFixed(value, `is read as an expression by ${name}`, name !== "$regex");
-        else if (name !== "$eq") judgeQuery(judgement, value, depth + 1);
+        else if (name !== "$eq") judgeQuery(judgement, value, seen);
       }
-      for (const item of contentsOf({ ...cell, slots: new Map() })) judgeQuery(judgement, item, depth + 1);
-    } else judgement.demandFixed(oneOf([option]), "is nested too deeply in the query");
+      for (const item of contentsOf({ ...cell, slots: new Map() })) judgeQuery(judgement, item, seen);
+    } else judgement.demandFixed(oneOf([option]), "is an object whose text is not known");
   }
 }

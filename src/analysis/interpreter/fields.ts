@@ -65,8 +65,10 @@ export function readField(run: Run, option: Option, cell: Cell, name: string, at
     if (listed) return listed;
     found.push(readUnknownField(run, cell.escaped, cell.cls, name, at));
   }
+  const { escaped } = cell;
+  const taints = escaped ? uniteTaints(run.world.membersOf(escaped.taints, name), escaped.taints) : [];
   return run.heap.readFrom(
-    cell,
+    escaped ? { ...cell, escaped: { ...escaped, taints } } : cell,
     found.filter(({ options }) => options.length > 0),
   );
 }

@@ -63,7 +63,14 @@ export class Heap {
   }
 
   /** Puts `added` into an object by `change`. With `isWeak` the object may also stay as it was. */
-  update(option: Option, at: Span, added: readonly Value[], change: (cell: Cell) => Cell, isWeak = false): void {
+  update(
+    option: Option,
+    at: Span,
+    added: readonly Value[],
+    change: (cell: Cell) => Cell,
+    isWeak = false,
+    member?: string,
+  ): void {
     const cell = this.cell(option);
     if (!cell) return;
     if (option.kind === "object") {
@@ -83,7 +90,7 @@ export class Heap {
       if (isCallers) run.keep(value, at);
       if (cell.escaped || option.kind !== "object") this.escape(value, at);
       else if (cell.exposure !== undefined) this.escape(value, at, cell.exposure - 1);
-      this.#run.store(value, cell.escaped?.taints ?? NONE, at);
+      this.#run.store(value, cell.escaped?.taints ?? NONE, at, member);
     }
   }
 

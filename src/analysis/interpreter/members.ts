@@ -123,7 +123,10 @@ function memberOf(run: Run, receiver: Value, option: Option, name: string, site:
     if (definition.kind !== "library") return valueOfDefinition(run, definition, at);
   }
   const attached = attachedTo(run, option, name, at);
-  const taints = attached ? uniteTaints(option.taints, [attached]) : option.taints;
+  const taints = uniteTaints(
+    run.world.membersOf(option.taints, name),
+    attached ? [...option.taints, attached] : option.taints,
+  );
   const library = libraryPath(option.library, name)?.replace(/^jakarta\./, "javax.");
   const why =
     library && taints.length === 0

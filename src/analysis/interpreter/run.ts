@@ -58,7 +58,7 @@ export interface RunOptions {
 }
 
 const MAX_NESTING = 600;
-const STEPS = { base: 20_000, perNode: 60 };
+const STEPS = { base: 20_000, perNode: 60, most: 400_000 };
 
 /** One abstract execution of a function, and of what it calls. It covers every real execution, or throws `Exhausted`. */
 export class Run {
@@ -100,7 +100,7 @@ export class Run {
     this.root = root;
     this.options = options;
     this.frame = { fn: root, base: 0, enclosing: undefined };
-    this.#limit = STEPS.base + STEPS.perNode * root.size + 4 * options.allowance;
+    this.#limit = Math.min(STEPS.base + STEPS.perNode * root.size, STEPS.most) + 4 * options.allowance;
   }
 
   get summarizes(): boolean {
@@ -187,8 +187,8 @@ export class Run {
   }
 
   /** Data that is put into an object flows to the variables and fields that the object was read from. */
-  store(value: Value, holder: readonly Taint[], at: Span): void {
-    for (const { origin, isHeld } of holder)
+  store(value: Value, holder: readonly Taint[], at: Span, member?: string): void {
+    for (const { origin, isHeld } of member === undefined ? holder : this.world.membersOf(holder, member))
       if (isHeld && this.isInRoot) this.flow(value, origin, at, `stored in ${origin.note}`);
   }
 

@@ -23,11 +23,11 @@ import { coerce } from "./types.js";
 import { setSlot, storeOf } from "./variables.js";
 
 /** Something was put into an object that is not followed: it may hold that now, whatever a guard found before. */
-export function absorb(run: Run, object: Value, added: readonly Value[], at: Span): void {
+export function absorb(run: Run, object: Value, added: readonly Value[], at: Span, member?: string): void {
   const taints = run.heap.taintsIn(anyOf(added), at);
   for (const value of added) {
     run.heap.escape(value, at);
-    run.store(value, taintsOf(object), at);
+    run.store(value, taintsOf(object), at, member);
     run.keep(value, at);
   }
   run.state.reads.clear();
@@ -83,6 +83,7 @@ export function writeMember(run: Run, object: Value, name: string, value: Value,
         [stored],
         (old) => withEntry(old, constant(name), stored, at),
         isBare || isAmbiguous || object.options.length > 1,
+        name,
       );
     } else {
       run.heap.escape(oneOf([option]), at);
@@ -91,7 +92,7 @@ export function writeMember(run: Run, object: Value, name: string, value: Value,
       if (found?.behaviour.assigned) reach(run, found.name, found.behaviour.assigned, [value], at);
     }
   }
-  if (object.options.some(({ kind }) => kind !== "object")) absorb(run, object, [value], at);
+  if (object.options.some(({ kind }) => kind !== "object")) absorb(run, object, [value], at, name);
 }
 
 export function writeIndex(run: Run, object: Value, key: Value, value: Value, at: Span): void {

@@ -5,7 +5,7 @@ import { Exposure } from "../program/exposure.js";
 import { Fields } from "../program/fields.js";
 import { Mutation } from "../program/mutation.js";
 import type { Program } from "../program/program.js";
-import type { Origin, Value } from "../values/value.js";
+import type { Origin, Taint, Value } from "../values/value.js";
 import { Exhausted } from "./exhausted.js";
 import { Run, type RunOptions } from "./run.js";
 
@@ -33,6 +33,7 @@ export class World {
   nesting = 0;
   readonly #origins = new Map<Expression | Variable | Fn | string, Origin>();
   readonly #stores = new Map<Variable | string, Origin>();
+  readonly #members = new Map<Origin, Map<string, Origin>>();
   readonly #summaries = new Map<Fn, Summary>();
   readonly #open = new Map<Fn, Run>();
 
@@ -55,6 +56,17 @@ export class World {
     const origin = known.get(key) ?? { kind, at, note, fn };
     known.set(key, origin);
     return origin;
+  }
+
+  /** The nodes for one member of the objects that these variables and fields hold. */
+  membersOf(holders: readonly Taint[], name: string): Taint[] {
+    return holders.flatMap(({ origin: holder, isHeld }) => {
+      if (!isHeld || holder.isMember) return [];
+      const members = this.#members.get(holder) ?? new Map<string, Origin>();
+      const origin = members.get(name) ?? { ...holder, note: `${holder.note}.${name}`, isMember: true };
+      this.#members.set(holder, members.set(name, origin));
+      return [{ origin, trail: undefined, isHeld }];
+    });
   }
 
   /** Runs a function with nothing known about its arguments. */

@@ -1,11 +1,9 @@
 // What code elsewhere in the tree can do to a variable, or to a library's function.
 
-import { type Assignment, type Call, type Expression, type Module, type Variable, WHOLE_EXPORT } from "../ir/ir.js";
+import { type Assignment, type Expression, type Module, type Variable, WHOLE_EXPORT } from "../ir/ir.js";
 import { nameOf, where } from "../ir/walk.js";
-import { type Fields, isFresh, selfOf } from "./fields.js";
+import { type Fields, isBulkWriter, isFresh, selfOf } from "./fields.js";
 import type { Program } from "./program.js";
-
-const PATCHERS = ["assign", "defineProperty", "defineProperties", "setPrototypeOf", "set", "setattr"];
 
 export interface Writers {
   readonly assignments: readonly Assignment[];
@@ -62,7 +60,8 @@ export class Mutation {
         store.target.kind === "global" ||
         (store.target.kind === "member" && this.#program.define(store.target.object).kind === "library");
       const replaced = this.#program.names(module).stores.get(root).find(isGlobal);
-      return replaced ?? wholly.get(root) ?? (parts.length > 1 ? this.patchOf(module, name) : wholly.get("builtins"));
+      const holder = parts.map((_, count) => wholly.get(parts.slice(0, count + 1).join("."))).find(Boolean);
+      return replaced ?? holder ?? (parts.length > 1 ? this.patchOf(module, name) : wholly.get("builtins"));
     }
     const isPrototype = ({ target }: Assignment): boolean => {
       if (target.kind !== "member") return false;
@@ -121,21 +120,20 @@ export class Mutation {
     if (known) return known;
     const names = this.#program.names(module);
     const patched = new Map<string, Expression>();
-    const isPatcher = ({ callee }: Call): boolean =>
-      callee.kind === "global" || (callee.kind === "member" && /^(Object|Reflect)$/.test(nameOf(callee.object) ?? ""));
+    const isTable = (object: Expression): boolean => nameOf(object) === "__dict__";
     const holders = [
-      ...names.computedStores.flatMap(({ target }) => (target.kind === "index" ? [target.object] : [])),
-      ...PATCHERS.flatMap((name) =>
-        names.calls
-          .get(name)
-          .filter((call) => isPatcher(call) && nameOf(call.callee) !== (module.dialect.prototypes ? "" : "set"))
-          .flatMap(({ args }) => args[0]?.value ?? []),
-      ),
+      ...names.computedStores.flatMap(({ target }) => {
+        if (target.kind !== "index") return [];
+        // In Python an item is not a member.
+        if (target.object.kind === "member" && isTable(target.object)) return [target.object.object];
+        return module.dialect.prototypes || nameOf(target.object) === "__builtins__" ? [target.object] : [];
+      }),
+      ...names.calls.all().flatMap((call) => (isBulkWriter(this.#program, call) ? (call.args[0]?.value ?? []) : [])),
     ];
     for (const holder of holders) {
       const found = this.#program.define(holder);
-      if (found.kind !== "library" || /\.(env|environ|session|g|config)$/.test(found.name)) continue;
-      const root = found.name.endsWith(".prototype") ? "prototype" : (found.name.split(".")[0] ?? "");
+      if (found.kind !== "library") continue;
+      const root = found.name.endsWith(".prototype") ? "prototype" : found.name;
       patched.set(/^(globalThis|global|__builtins__)$/.test(root) ? "builtins" : root, holder);
     }
     this.#patchedWholly.set(module.dialect.family, patched);

@@ -43,6 +43,7 @@ export class Program {
   readonly #names = { javascript: new Names(), python: new Names(), java: new Names() };
   readonly #subclasses = new MultiMap<Class, Class>();
   readonly #bases = new Map<Class, Definition[]>();
+  readonly #blindWords = new Map<Blind, ReadonlySet<string>>();
   readonly #extended = new Set<string>();
   readonly #importers = new MultiMap<Module, Expression>();
   readonly #imported = new Map<Expression, Imported>();
@@ -238,10 +239,13 @@ export class Program {
 
   /** A file that was not understood and in which the name stands, or may. */
   blindMention(module: Module, name: string): Blind | undefined {
-    const word = new RegExp(`(?<![\\w$])${name.replace(/\W/g, "\\$&")}(?![\\w$])`);
-    return this.blind.find(
-      ({ family, text }) =>
-        (family ?? module.dialect.family) === module.dialect.family && (text === undefined || word.test(text)),
-    );
+    return this.blind.find((file) => {
+      if ((file.family ?? module.dialect.family) !== module.dialect.family) return false;
+      if (file.text === undefined) return true;
+      if (!/^[\w$]+$/.test(name)) return file.text.includes(name);
+      const words = this.#blindWords.get(file) ?? new Set(file.text.match(/[\w$]+/g));
+      this.#blindWords.set(file, words);
+      return words.has(name);
+    });
   }
 }

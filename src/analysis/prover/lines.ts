@@ -128,8 +128,11 @@ function holdersOf({ program, entries }: World, expression: Expression): Variabl
   const { fn } = expression.at;
   const isSink = (call: Call): boolean =>
     !BUILDERS.test(shortName(call)) && program.catalog.isSinkName(fn.module, shortName(call));
-  const isOnlyAnswered =
-    entries.all.get(fn)?.returns === "body" && program.names(fn.module).calls.get(fn.name).length === 0;
+  const answers = (route: Fn): boolean => entries.all.get(route)?.returns === "body";
+  const callsOf = ({ name }: Fn): readonly Call[] => program.names(fn.module).calls.get(name);
+  const isForwarded = ({ parent, at }: Call): boolean =>
+    parent?.kind === "return" && answers(at.fn) && callsOf(at.fn).length === 0;
+  const isOnlyAnswered = answers(fn) && callsOf(fn).every(isForwarded);
   const holders: Variable[] = [];
   for (let node: Expression = expression; node.parent; ) {
     const { parent } = node;

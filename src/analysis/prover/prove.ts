@@ -24,9 +24,12 @@ const ALWAYS_ASSUMED = [
 export class Prover {
   readonly #world: World;
   readonly #tree: PinnedTree;
+  readonly #allowance: number;
   readonly #modules: ReadonlyMap<string, Module>;
 
-  constructor(world: World, tree: PinnedTree) {
+  /** `allowance` is the number of steps that one run may spend inside the functions that it calls. */
+  constructor(world: World, tree: PinnedTree, allowance = 40_000) {
+    this.#allowance = allowance;
     this.#world = world;
     this.#tree = tree;
     this.#modules = new Map(world.program.modules.map((module) => [module.path, module]));
@@ -59,7 +62,7 @@ export class Prover {
       throw new Stopped("unsupported-language", `${path} is not a pinned JavaScript, TypeScript, Python or Java file`);
     const lines = new Lines(module, [{ line, endLine }]);
     const attempt = (watched: Lines): Search => {
-      const search = new Search(this.#world, watched, claimed);
+      const search = new Search(this.#world, watched, claimed, this.#allowance);
       const missing = unanswered(
         claimed,
         search.hits.map(({ weakness }) => weakness),

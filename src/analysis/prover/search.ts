@@ -11,8 +11,9 @@ import { callersOf } from "./callers.js";
 import type { Lines } from "./lines.js";
 import { Stopped } from "./obstacle.js";
 
-const ALLOWANCE = 40_000;
 const MAX_RUNS = 200;
+/** All runs together may spend this many allowances. */
+const FULL_RUNS = 8;
 const MAX_CALLER_DEPTH = 7;
 const FILE_ASSUMPTION = "The files that these lines read and send hold no hostile markup.";
 
@@ -32,10 +33,13 @@ export class Search {
   readonly #world: World;
   readonly #lines: Lines;
   readonly #claimed: readonly WeaknessClass[];
+  readonly #allowance: number;
   #runs = 0;
+  #steps = 0;
 
   /** Throws `Stopped` unless all sinks that the lines reach are harmless. */
-  constructor(world: World, lines: Lines, claimed: readonly WeaknessClass[]) {
+  constructor(world: World, lines: Lines, claimed: readonly WeaknessClass[], allowance: number) {
+    this.#allowance = allowance;
     this.#world = world;
     this.#lines = lines;
     this.#claimed = claimed;
@@ -44,13 +48,15 @@ export class Search {
 
   /** Runs `root` knowing nothing of its arguments. If that is not enough, runs each of its callers instead. */
   #clear(root: Fn, forced: ReadonlyMap<Expression, Fn>): void {
-    if (++this.#runs > MAX_RUNS) throw new Stopped("budget", "there are too many callers to follow", spanOf(root));
+    if (++this.#runs > MAX_RUNS || this.#steps > FULL_RUNS * this.#allowance)
+      throw new Stopped("budget", "there are too many callers to follow", spanOf(root));
     const { run, isExhausted } = this.#world.run(root, {
-      allowance: ALLOWANCE,
+      allowance: this.#allowance,
       watches: this.#lines.overlap,
       followsOutput: this.#claimed.includes("xss"),
       forced,
     });
+    this.#steps += run.stepsInCalls;
     if (isExhausted)
       throw new Stopped(
         "budget",

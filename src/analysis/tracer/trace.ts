@@ -27,7 +27,10 @@ export function trace(
   const exhausted: Fn[] = [];
   for (const fn of world.program.modules.flatMap(({ functions }) => functions)) {
     if (fn.body.length === 0) continue;
-    const { run, isExhausted } = world.run(fn, { allowance: ALLOWANCE });
+    const deep = world.run(fn, { allowance: ALLOWANCE });
+    // Without looking into its calls it may still be followed to its end, and their own edges lead on.
+    const { run, isExhausted } =
+      deep.isExhausted && deep.run.stepsInCalls > ALLOWANCE ? world.run(fn, { allowance: 0 }) : deep;
     if (isExhausted) exhausted.push(fn);
     for (const edge of edgesOf(run)) {
       outgoing.add(edge.from, edge);

@@ -20,6 +20,7 @@ import {
 const MAX_PRODUCT = 16;
 const MAX_PARTS = 200;
 const MAX_LITERAL = 20_000;
+const PLAIN: readonly Option["kind"][] = ["constant", "text", "unknown", "pattern"];
 
 function constantText({ value }: Constant, dialect: Dialect): string {
   if (dialect.family !== "python" || typeof value === "string" || typeof value === "number") return String(value);
@@ -56,12 +57,14 @@ export function isBuilt({ options }: Value): boolean {
 }
 
 /** Whether reading or printing the value, whose objects must be frozen, may run a function of the tree. */
-export function mayRunCode({ options }: Value): boolean {
-  return options.some((option) =>
-    option.kind === "frozen"
-      ? option.cell.shape === "instance" || contentsOf(option.cell).some(mayRunCode)
-      : !["constant", "text", "unknown", "pattern"].includes(option.kind),
-  );
+export function mayRunCode(value: Value): boolean {
+  const options = new Set(value.options);
+  for (const option of options) {
+    if (option.kind === "frozen" ? option.cell.shape === "instance" : !PLAIN.includes(option.kind)) return true;
+    if (option.kind === "frozen")
+      for (const inner of contentsOf(option.cell)) for (const held of inner.options) options.add(held);
+  }
+  return false;
 }
 
 /** The texts that a value turns into. Its objects must be frozen. */

@@ -9,6 +9,8 @@ export interface Origin {
   readonly kind: "source" | "parameter" | "store" | "result";
   readonly at: Span;
   readonly note: string;
+  /** It is one member of what another node holds. */
+  readonly isMember?: boolean;
   /** The function whose parameter it is. */
   readonly fn?: Fn;
 }

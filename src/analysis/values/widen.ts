@@ -114,12 +114,19 @@ export function widen(old: Value, next: Value, turn: number, at: Span): { value:
   const countsFreely = known.options.some(
     (option) => option.kind === "unknown" && option.type === "number" && option.marks.length === 0,
   );
-  const added = withoutIdentities(next.options, at).filter(
-    (option) =>
-      !covers(known, oneOf([option])) &&
-      !(countsFreely && isNumber(option)) &&
-      !(turn > 1 && known.options.some((wide) => absorbs(wide, option, at))),
-  );
+  // `a = a.next()` makes a longer library name in each turn.
+  const unnamed = (option: Option): Option =>
+    turn >= TURNS_WITH_SHAPE && option.kind === "unknown" && !covers(known, oneOf([option]))
+      ? { ...option, library: undefined, isGuess: undefined }
+      : option;
+  const added = withoutIdentities(next.options, at)
+    .map(unnamed)
+    .filter(
+      (option) =>
+        !covers(known, oneOf([option])) &&
+        !(countsFreely && isNumber(option)) &&
+        !(turn > 1 && known.options.some((wide) => absorbs(wide, option, at))),
+    );
   if (added.length === 0) return { value: oneOf(known.options, reasons), hasGrown: false };
   const repeated =
     turn < TURNS_WITH_SHAPE && added.some(({ kind }) => kind === "text" || turn > 0)
