@@ -48,6 +48,8 @@ export interface Finding {
   /** Set if, and only if, its origin is a scanner. */
   readonly scanner: ScannerRecord | null;
   inScope: boolean;
+  /** An agent took its location from a scanner's result that lies outside the tree. */
+  readonly citesOutside: boolean;
   /** A scanner saw other code at the location than the pinned lines hold. */
   snippetDiffers: boolean;
   readonly evidence: Evidence[];

@@ -19,12 +19,12 @@ export interface Mark {
   readonly message: string;
 }
 
-export function marksOf({ location, lost, scanner, snippetDiffers }: Finding): Mark[] {
+export function marksOf({ location, lost, scanner, snippetDiffers, citesOutside }: Finding): Mark[] {
   const result = scanner?.result;
   const holds: Record<Mark["code"], boolean> = {
     no_location: location === null,
     no_line: result?.placement === "file",
-    outside_tree: result?.placement === "outside",
+    outside_tree: citesOutside || result?.placement === "outside",
     snippet_differs: snippetDiffers,
     several_locations: result?.other_places !== undefined,
     code_gone: lost === "gone",

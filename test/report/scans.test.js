@@ -1,10 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { verifyReplay } from "../../src/audit/replay/replay.js";
 import { importScans } from "../../src/pipeline/import.js";
 import { at, logOf, schemaErrors } from "../sarif/logs.js";
 import { aFinding, newEngagement } from "../support/engagement.js";
 import { PUBLIC_DATA, testWithPublicData } from "../support/needs.js";
+import { aLog, aResult, importLogs } from "../support/scans.js";
 import { addRule, reportOn, workedEngagement } from "./handoff.js";
 
 const scan = (engagement, name, sarif) => importScans(engagement.as("static_hunter"), [{ name, sarif }]);
@@ -131,4 +133,16 @@ testWithPublicData("the report on every public scan is valid SARIF with every fi
   expect(stored).toBeGreaterThan(400);
   expect(sarif.runs[0].results).toHaveLength(stored);
   expect(schemaErrors(sarif)).toEqual([]);
+});
+
+test("an agent's finding at a result outside the tree is marked, and exports no path that leaves it", async () => {
+  const acme = await newEngagement();
+  const { scans } = await importLogs(acme, aLog([aResult({ uri: "../../etc/passwd" })]));
+  const citations = [{ type: "analyzer", evidence: scans[0].evidence, run: 0, result: 0 }];
+  const location = { path: "../../etc/passwd", start_line: 5 };
+  await acme.as("pattern_scout").storeFinding({ title: "Mine \ud800", severity: "low", location, citations });
+  const { predicate, sarif, seed } = await reportOn(acme);
+  expect(predicate.findings[1].marks).toEqual(["outside_tree"]);
+  expect(sarif.runs[0].results[1].locations[0].physicalLocation.artifactLocation.uri).toBe(".");
+  expect(await verifyReplay(acme.journal, { seed })).toMatchObject({ ok: true });
 });

@@ -122,6 +122,7 @@ export const storeFinding = defineAction({
           }
         : null,
       inScope: observed.in_scope,
+      citesOutside: !report && placementsOf(observed.citations).includes("outside"),
       snippetDiffers: placementsOf(observed.citations).some(isDoubted),
       evidence: resolveCitations(state, input.citations, observed.citations).envelope,
       advocacy: null,
