@@ -7,8 +7,6 @@ import { builtIn, pinned, scan } from "./support.js";
 
 const hasSandbox = (await sandboxProblem()) === undefined;
 const testWith = (name) => testNeeding(hasSandbox && findProgram(name), `bubblewrap and ${name}`);
-/** For the scanners that .ci/scanners leaves out. */
-const testIfInstalled = (name) => test.skipIf(!hasSandbox || !findProgram(name));
 
 const utf16 = (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le");
 const latin1 = (text) => Buffer.from(text, "latin1");
@@ -94,7 +92,7 @@ async function expectPythonHits(name, rule) {
 }
 
 testWith("bandit")("Bandit obeys nothing in the audited tree", () => expectPythonHits("bandit", "B605"));
-testIfInstalled("ruff")("Ruff obeys nothing in the audited tree", () => expectPythonHits("ruff", "S605"));
+testWith("ruff")("Ruff obeys nothing in the audited tree", () => expectPythonHits("ruff", "S605"));
 
 const OVERFLOW = "void f(void) { char b[4];\n// cppcheck-suppress getsCalled\ngets(b); /* Flawfinder: ignore */ }\n";
 const C_TREE = { "a.c": OVERFLOW, ".hidden/b.c": utf16(OVERFLOW), "c.c": latin1(`/* café */ ${OVERFLOW}`) };
@@ -106,7 +104,7 @@ testWith("flawfinder")("Flawfinder obeys nothing in the audited tree", async () 
   expect(hits).toEqual(expect.arrayContaining(C_HITS.map((place) => `FF1014 ${place}`)));
 });
 
-testIfInstalled("cppcheck")("Cppcheck obeys nothing in the audited tree", async () => {
+testWith("cppcheck")("Cppcheck obeys nothing in the audited tree", async () => {
   const { problems, hits } = await scan(builtIn("cppcheck"), await pinned({ ...C_TREE, "broken.c": "void g({ ;" }));
   expect(hits).toEqual(expect.arrayContaining(C_HITS.map((place) => `getsCalled ${place}`)));
   expect(problems).toEqual([expect.stringContaining("broken.c")]);
@@ -132,7 +130,7 @@ const INFRASTRUCTURE_TREE = {
   "bad/broken.tf": 'resource "a" {{\n',
 };
 
-testIfInstalled("checkov")("Checkov obeys nothing in the audited tree", async () => {
+testWith("checkov")("Checkov obeys nothing in the audited tree", async () => {
   const { problems, hits, results } = await scan(builtIn("checkov"), await pinned(INFRASTRUCTURE_TREE));
   expect(hits).toEqual(expect.arrayContaining(["CKV_AWS_24 dev/main.tf:2", "CKV_AWS_24 .hidden/main.tf:2"]));
   expect(results.some(({ suppressed }) => suppressed)).toBe(false);
@@ -140,7 +138,7 @@ testIfInstalled("checkov")("Checkov obeys nothing in the audited tree", async ()
   expect(problems).toEqual([expect.stringContaining("bad/broken.tf")]);
 });
 
-testIfInstalled("trivy")("Trivy obeys nothing in the audited tree", async () => {
+testWith("trivy")("Trivy obeys nothing in the audited tree", async () => {
   const { problems, hits } = await scan(builtIn("trivy"), await pinned(INFRASTRUCTURE_TREE));
   expect(hits).toEqual(expect.arrayContaining(["AWS-0107 dev/main.tf:8", "AWS-0107 .hidden/main.tf:8"]));
   expect(problems).toEqual([expect.stringContaining("not scanned: bad/broken.tf")]);
