@@ -1,19 +1,10 @@
 // Small Express handlers in which outside text may or may not reach `db.query`.
 import fc from "fast-check";
+import { oneOf } from "./generated-support.js";
 
-/** What must never arrive in a query as it is. */
-export const MARK = "z'z";
-
-const variable = fc.constantFrom("a", "b", "c");
+const variable = fc.constantFrom("a", "a", "b", "c");
 const list = fc.constantFrom("list", "alias");
 const key = fc.constantFrom('"x"', '"y"', "key");
-
-/** Fills the placeholders `$1`, `$2` and `$3` of one of the templates. */
-function oneOf(templates, ...parts) {
-  return fc
-    .tuple(fc.constantFrom(...templates), ...parts)
-    .map(([template, ...values]) => template.replace(/\$([123])/g, (_, index) => values[index - 1]));
-}
 
 const TESTS = [
   "/^[0-9]+$/.test($1)",
@@ -34,6 +25,15 @@ const TESTS = [
   "Number.isInteger($1)",
   "$1?.length < 3",
   "isDigits($1)",
+  "hasOnlyDigits(String($1))",
+  "list.includes($1)",
+  "map.has($1)",
+  "$1 in TABLE",
+  "$1 == 1",
+  "list.every((each) => isDigits(each))",
+  "alias.every(isDigits)",
+  "String($1).split(',').every((each) => isDigits(each))",
+  "list.length > 1",
 ];
 
 const CONVERSIONS = [
@@ -52,6 +52,12 @@ const CONVERSIONS = [
   "constant($1)",
   "(() => $1)()",
   "(TABLE[$1] ?? 'id')",
+  "new Holder($1).get()",
+  "same.call(null, $1)",
+  "digitsOf(String($1))",
+  "[$1, 'id'].find((each) => isDigits(each))",
+  "['id'].concat($1).at(-1)",
+  "Object.values({ v: $1 })[0]",
 ];
 
 const { statements } = fc.letrec((tie) => ({
@@ -67,7 +73,20 @@ const { statements } = fc.letrec((tie) => ({
     fc.constantFrom('"id"', '"7"', "1", "req.query.text"),
     variable,
     oneOf(["$1[0]", "$1[1]", "$1.at(-1)", "$1.join()", "$1.pop()", "$1.shift()"], list),
-    oneOf(["map.get($1)", "box[$1]", "box.x", "shared", "later()"], key),
+    oneOf(
+      [
+        "map.get($1)",
+        "box[$1]",
+        "box.x",
+        "shared",
+        "later()",
+        "holder.get()",
+        "kept.value",
+        "Holder.last",
+        "[...view].join()",
+      ],
+      key,
+    ),
     oneOf(CONVERSIONS, tie("value")),
     oneOf(
       ["($1 + $2)", "`${$1}-${$2}`", "($1 || $2)", "($1 && $2)", "($3 ? $1 : $2)"],
@@ -80,7 +99,19 @@ const { statements } = fc.letrec((tie) => ({
     { maxDepth: 3, depthSize: "small" },
     {
       weight: 3,
-      arbitrary: oneOf(["$1 = $2;", "$1 = $2;", "$1 += $2;", "$1 ||= $2;", "[$1] = [$2];"], variable, tie("value")),
+      arbitrary: oneOf(
+        [
+          "$1 = $2;",
+          "$1 = $2;",
+          "$1 += $2;",
+          "$1 ||= $2;",
+          "[$1] = [$2];",
+          "$1 = await eventually($2);",
+          "$1 = await Promise.resolve($2).then((each) => each);",
+        ],
+        variable,
+        tie("value"),
+      ),
     },
     oneOf(
       [
@@ -91,12 +122,36 @@ const { statements } = fc.letrec((tie) => ({
         "add($1, $2);",
         "$1 = [$2];",
         "alias = list;",
+        "$1.splice(0, 1, $2);",
+        "$1.fill($2);",
+        "$1 = $1.filter((each) => isDigits(each));",
+        "$1 = [$2].map((each) => each);",
+        "box.y = $1;",
+        "holder.add($1);",
+        "fixed.push($2);",
+        "[1, 2].forEach(() => { fixed.unshift($2); });",
+        "$1 = fixed;",
+        "$1 = String($2).split(',');",
       ],
       list,
       tie("value"),
     ),
     oneOf(
-      ["map.set($1, $2);", "box[$1] = $2;", "Object.assign(box, { x: $2 });", "shared = $2;", "later = () => $2;"],
+      [
+        "map.set($1, $2);",
+        "box[$1] = $2;",
+        "Object.assign(box, { x: $2 });",
+        "shared = $2;",
+        "later = () => $2;",
+        "holder.set($2);",
+        "kept.filter($2);",
+        "Holder.last = $2;",
+        "map.delete($1);",
+        "delete box[$1];",
+        "holder = new Holder($2);",
+        "holder = kept;",
+        "holder[$1 === 'x' ? 'value' : 'other'] = $2;",
+      ],
       key,
       tie("value"),
     ),
@@ -106,6 +161,10 @@ const { statements } = fc.letrec((tie) => ({
         "later = () => { $1 = $2; };",
         "$3.forEach((each) => { $1 = each; });",
         "for (const each of $3) $1 = each;",
+        "for (const each of [$2, 'id']) { if (isDigits(each)) break; $1 = each; }",
+        "for (const [, each] of map) $1 = each;",
+        "for (const [, each] of Object.entries(box)) $1 = each;",
+        "[$1, c] = [c, $1];",
       ],
       variable,
       tie("value"),
@@ -128,7 +187,10 @@ const { statements } = fc.letrec((tie) => ({
         "for (let i = 0; i < 3; i++) { $2 if ($1) continue; $3 }",
         "do { $2 if ($1) break; $3 } while (false);",
         "switch ($1 ? 1 : 2) { case 1: $2 case 2: $3 }",
-        "(() => { $2 })(); $3",
+        "await (async () => { $2 })(); $3",
+        "for (let i = 0; i < 1; i++) { $2 } $3",
+        "for (const turn of [1, 2]) { $2 if ($1) break; $3 }",
+        "(() => { out: { if ($1) break out; a = 'id'; } })(); $2",
       ],
       tie("condition"),
       tie("statements"),
@@ -137,6 +199,24 @@ const { statements } = fc.letrec((tie) => ({
   ),
   statements: fc.array(tie("statement"), { minLength: 1, maxLength: 3 }).map((all) => all.join(" ")),
 }));
+
+const held = fc.constantFrom(
+  "a",
+  "a",
+  "b",
+  "c",
+  "list[0]",
+  "alias.join()",
+  'map.get("x")',
+  "box.x",
+  "shared",
+  "later()",
+  "holder.get()",
+  "kept.get()",
+  "Holder.last",
+  "fixed[0]",
+  "box.y",
+);
 
 /** The query stands alone on the line before the last. */
 export const program = oneOf(
@@ -149,9 +229,23 @@ function same(value) { return value; }
 function constant(value) { return "id"; }
 function add(into, value) { into.push(value); }
 function isDigits(value) { return /^[0-9]+$/.test(value); }
-app.get("/", (req, res) => {
+function hasOnlyDigits(text) { for (const each of text) if (each < "0" || each > "9") return false; return true; }
+function digitsOf(text) { let kept = ""; for (const each of text) if (each !== "'" && each !== "\\\\") kept += each; return kept; }
+async function eventually(value) { return value; }
+class Holder {
+  static last = "id";
+  constructor(value) { this.value = value; }
+  get() { return this.value; }
+  set(value) { this.value = value; }
+  filter(value) { this.value = value; }
+  add(into) { into.push(this.value); }
+}
+const kept = new Holder("id");
+app.get("/", async (req, res) => {
   let a = req.query.text, b = "id", c = "name", list = ["id"], alias = ["name"], later = () => "id";
   const map = new Map([["x", "id"]]), box = { x: "id", y: "name" }, key = req.query.on ? "x" : "y";
+  let holder = new Holder("id");
+  const fixed = ["id"], view = map.values();
   $1
   $2
   db.query("SELECT * FROM t WHERE v = '" + $3 + "'");
@@ -159,5 +253,5 @@ app.get("/", (req, res) => {
   ],
   statements,
   statements,
-  fc.constantFrom("a", "a", "b", "c", "list[0]", "alias.join()", 'map.get("x")', "box.x", "shared", "later()"),
+  oneOf(["$1", "$1 + $2"], held, held),
 );
