@@ -81,7 +81,9 @@ async function expectSound(sources, path, reached) {
 
 test("no JavaScript sink is proved safe that marked input reaches when the program runs", async () => {
   const sources = fc.sample(javascript, PROGRAMS);
-  await expectSound(sources, "app.js", await Promise.all(sources.map(markArrives)));
+  const reached = [];
+  for (const source of sources) reached.push(await markArrives(source));
+  await expectSound(sources, "app.js", reached);
 });
 
 testNeeding(findProgram("python3"), "python3")("nor is a Python one", async () => {
