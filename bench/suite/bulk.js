@@ -1,4 +1,5 @@
 // Gated, durable requests in bulk, beside preparsed Cedar asked once for each of the same requests.
+import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { preparsePolicySet, preparseSchema, statefulIsAuthorized } from "@cedar-policy/cedar-wasm/nodejs";
 import { initEngagement, openEngagement } from "../../dist/index.js";
@@ -9,11 +10,19 @@ const FILES = 5_000;
 const IN_FLIGHT = 2_048;
 const CEDAR_SAMPLE = 10_000;
 
+// No default rule reads a new finding's CWEs, so without this one Cedar would be asked the same thing every time.
+const READS_CWES = `@id("not-that-weakness")
+@rule("No finding is of CWE-1.")
+forbid (principal, action == Action::"store_finding", resource) when { resource.cwes.contains("CWE-1") };
+`;
+
 const source = writeTree(scratch(), FILES);
 
 /** Requests a second through the library, and the first entries that they left. */
-async function gateRate(count, requestAt) {
+async function gateRate(count, requestAt, ownRule) {
   const workspace = scratch();
+  cpSync(new URL("../../policies", import.meta.url), join(workspace, "policies"), { recursive: true });
+  if (ownRule) writeFileSync(join(workspace, "policies", "own.cedar"), ownRule);
   await initEngagement({ workspace, name: "bench", source });
   const engagement = await openEngagement({ workspace });
   const scout = engagement.as("pattern_scout");
@@ -70,9 +79,10 @@ row({
   holds: usual.rate >= 4 * cedar,
 });
 
-const unlike = await gateRate(20_000, (index) => ({ ...findingAt(index, FILES), cwes: [`CWE-${2_000 + index}`] }));
+const withOwnCwe = (index) => ({ ...findingAt(index, FILES), cwes: [`CWE-${2_000 + index}`] });
+const unlike = await gateRate(20_000, withOwnCwe, READS_CWES);
 row({
-  work: "the same when no two Cedar requests are alike: 20,000 findings, each with a CWE of its own",
+  work: "the same when no two Cedar requests are alike: 20,000 findings, each with a CWE of its own that a rule reads",
   figure: `${whole(unlike.rate)} a second`,
   result: `${(unlike.rate / cedar).toFixed(1)} times Cedar alone`,
 });
