@@ -10,6 +10,8 @@ export interface TaintChain {
   sink: Hop;
   /** The source first, the sink last. */
   hops: Hop[];
+  /** The source is no request, but the environment, standard input, a file or a row of the database. */
+  local?: true;
 }
 
 export type WitnessType = "sanitizer" | "envelope" | "closed_set" | "constant_caller";

@@ -1,2 +1,2 @@
 /** Recorded with every proof. Raise it whenever the prover or the tracer could answer differently. */
-export const PROVER_VERSION = 2;
+export const PROVER_VERSION = 3;

@@ -89,9 +89,13 @@ function placeOf({ path, start_line, end_line }: Location): Location {
   return { path, start_line, end_line };
 }
 
-function findingFor({ weakness, source, sink }: TaintChain) {
-  const { title, severity, cwe } = WEAKNESSES[weakness];
-  const description = `Untrusted input reaches a dangerous call.\nSource: ${formatLocation(source)}, ${source.note}\nSink: ${formatLocation(sink)}, ${sink.note}`;
+const FROM_OUTSIDE = "Untrusted input reaches a dangerous call.";
+const FROM_MACHINE = "Local data reaches a dangerous call. That matters if an attacker can set it, or once stored it.";
+
+function findingFor({ weakness, source, sink, local }: TaintChain) {
+  const { title, cwe } = WEAKNESSES[weakness];
+  const severity = local ? "low" : WEAKNESSES[weakness].severity;
+  const description = `${local ? FROM_MACHINE : FROM_OUTSIDE}\nSource: ${formatLocation(source)}, ${source.note}\nSink: ${formatLocation(sink)}, ${sink.note}`;
   return { title, severity, cwes: [cwe], location: placeOf(sink), description } satisfies InputOf<"store_finding">;
 }
 

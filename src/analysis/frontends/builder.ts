@@ -8,6 +8,7 @@ import type {
   Fn,
   Label,
   Module,
+  OpaqueResult,
   Operator,
   Primitive,
   Span,
@@ -205,7 +206,7 @@ export class Builder {
     return fn.creation;
   }
 
-  opaque(node: Syntax, why: string, operands: Expression[] = [], yields?: "boolean" | "number" | "unrelated") {
+  opaque(node: Syntax, why: string, operands: Expression[] = [], yields?: OpaqueResult) {
     return this.make(node, { kind: "opaque", why, operands, yields });
   }
 

@@ -362,8 +362,9 @@ function callByName(site: Site, self: Value, name: string, why: string, library?
   const { run, at } = site;
   const { catalog } = run.world.program;
   const results = likelyTargets(site, name).map((fn) => {
-    passArguments(run, fn, site, at);
     const declared = catalog.declaredFor(fn);
+    if (run.isTracing && !declared) return run.eachOf([() => callFunction(site, { fn }), () => NOTHING]);
+    passArguments(run, fn, site, at);
     if (declared?.sinks || declared?.source) return callLibrary(site, name, declared, NOTHING, true);
     return unknown(`the result of ${name}`, at, {
       taints: [resultTaint(run, fn, at)],

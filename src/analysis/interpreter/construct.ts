@@ -55,13 +55,15 @@ export function initialize(
     [];
   if (constructors.length > 0) return run.eachOf(constructors.map((fn) => () => callFunction(site, { fn, self })));
   const operands = [...site.args, ...site.named.values()];
+  // Calling an enum only looks one of its members up.
+  const isEnum = classes.some((cls) => run.world.program.libraryBasesOf(cls).some((base) => base.startsWith("enum.")));
   if (operands.length > 0 || hasForeignBase) {
     run.heap.escape(
       self,
       at,
       0,
       `a field that ${nameOf(call.callee) ?? "a base class"} set`,
-      run.heap.taintsIn(anyOf(operands), at),
+      isEnum ? [] : run.heap.taintsIn(anyOf(operands), at),
     );
     for (const operand of operands) run.heap.escape(operand, at);
   }

@@ -22,7 +22,7 @@ import { elementOf, readIndex, readLibraryName, readMember } from "./members.js"
 import { binary, typeOf } from "./operators.js";
 import type { Run } from "./run.js";
 import { deadBranch } from "./statements.js";
-import { writeIndex, writeMember } from "./stores.js";
+import { absorb, writeIndex, writeMember } from "./stores.js";
 import { coerce } from "./types.js";
 import { capture, readVariable, valueOfDefinition, writeVariable } from "./variables.js";
 
@@ -104,6 +104,7 @@ export function evaluate(run: Run, expression: Expression): Value {
     case "opaque": {
       const operands = all(expression.operands);
       if (expression.yields === "number") return numberFrom(operands, at);
+      if (expression.yields === "caught") return unknown(expression.why, at, { taints: run.thrown });
       const value = opaque(run, expression.why, operands, at);
       return expression.yields === "boolean"
         ? verdict([], [])
@@ -211,8 +212,12 @@ function evaluateAssignment(run: Run, assignment: Assignment): Value {
     run.stored.set(assignment, anyOf([run.stored.get(assignment) ?? NOTHING, run.heap.snapshot(value, at)]));
   if (target.kind === "variable") return writeVariable(run, target.variable, value, at);
   if (target.kind === "member") writeMember(run, object, target.name, value, at);
-  else if (target.kind === "index") writeIndex(run, object, key, value, at);
-  else if (target.kind === "global")
+  else if (target.kind === "index") {
+    writeIndex(run, object, key, value, at);
+    // In `table[a][b] = …` the row may be unknown, and is then read anew each time.
+    const table = target.object.kind === "index" ? target.object.object : undefined;
+    if (run.isTracing && table?.kind === "variable") absorb(run, readVariable(run, table.variable, at), [value], at);
+  } else if (target.kind === "global")
     writeMember(
       run,
       at.fn.self ? readVariable(run, at.fn.self, at) : constant(undefined),

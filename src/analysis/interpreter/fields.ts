@@ -1,5 +1,6 @@
 // Reading the fields of instances and plain objects.
 import type { Class, Span } from "../ir/ir.js";
+import { nameOf } from "../ir/walk.js";
 import { dispatchMethod } from "../program/dispatch.js";
 import { uniteTaints } from "../values/blur.js";
 import { anyOf } from "../values/join.js";
@@ -30,8 +31,8 @@ export function fieldOf(run: Run, cls: Class | undefined, name: string, at: Span
 
 /** Where the members go that code hangs on `this` outside a class, or that middleware hangs on a request. */
 export function attachedTo(run: Run, { why, library }: Unknown, name: string, at: Span): Taint | undefined {
-  if (library === "Request")
-    return { origin: run.world.origin(`request ${name}`, "store", at, name), trail: undefined };
+  if (library === "Request" || library === "Response.locals")
+    return { origin: run.world.origin(`${library} ${name}`, "store", at, name), trail: undefined };
   return why === "`this`" ? fieldOf(run, undefined, name, at) : undefined;
 }
 
@@ -100,6 +101,13 @@ function listedField(run: Run, instance: Unknown, cls: Class, name: string, at: 
   return coerce(run, anyOf([stored, unset]), type, { ...at, fn: declaring?.initializer ?? at.fn });
 }
 
+/** Whether a servlet keeps the writer of its response in this field. */
+function holdsPage(run: Run, cls: Class, name: string): boolean {
+  const isWriter = cls.fieldTypes.get(name)?.endsWith("Writer");
+  const stores = isWriter ? (run.world.fields.storesTo(cls, name) ?? []) : [];
+  return stores.some(({ value }) => value.kind === "call" && nameOf(value.callee) === "getWriter");
+}
+
 export function readUnknownField(run: Run, instance: Unknown, cls: Class, name: string, at: Span): Value {
   const { program, fields } = run.world;
   const listed = listedField(run, instance, cls, name, at);
@@ -117,10 +125,11 @@ export function readUnknownField(run: Run, instance: Unknown, cls: Class, name: 
   const { targets } = dispatchMethod(program, cls, name);
   const methods = targets.map((fn): Option => ({ kind: "function", fn }));
   const getters = targets.filter(({ wrapped }) => wrapped).map((fn) => resultTaint(run, fn, at));
+  const library = run.isTracing && holdsPage(run, cls, name) ? "Page" : guessed(run, name, at);
   const field = unknown(`the field ${name}`, at, {
     taints: uniteTaints(instance.taints, [fieldOf(run, cls, name, at), ...getters]),
-    library: guessed(run, name, at),
-    isGuess: guessed(run, name, at) !== undefined,
+    library,
+    isGuess: library !== undefined,
   });
   const typed = declaring
     ? coerce(run, field, declaring.fieldTypes.get(name), { ...at, fn: declaring.initializer })

@@ -15,7 +15,7 @@ import { sanitize } from "./models/sanitize.js";
 import { resolvePromise } from "./promises.js";
 import type { Run } from "./run.js";
 import { reachSinks } from "./sinks.js";
-import { parameterTaint, sourceValue } from "./sources.js";
+import { markLocal, parameterTaint, sourceValue } from "./sources.js";
 import { absorb } from "./stores.js";
 
 export interface Site extends Arguments {
@@ -131,6 +131,17 @@ export function callLibrary(
   receiver: Value,
   isGuess = false,
   path: string | undefined = name,
+): Value {
+  return markLocal(site.run, resultOf(site, name, behaviour, receiver, isGuess, path), name, site.at);
+}
+
+function resultOf(
+  site: Site,
+  name: string,
+  behaviour: Behaviour,
+  receiver: Value,
+  isGuess: boolean,
+  path: string | undefined,
 ): Value {
   const { run, call, args, named, hasSpread, at } = site;
   const { sanitizer, model, returns, source, sinks, marks } = behaviour;

@@ -29,7 +29,7 @@ import { numberFrom, opaque } from "./conversions.js";
 import { anyResult, attachedTo, guessed, INHERITED, readField, readUnknownField } from "./fields.js";
 import { isExact, keysOf, slotName } from "./heap.js";
 import type { Run } from "./run.js";
-import { readProperty, sourceValue } from "./sources.js";
+import { markLocal, readProperty, sourceValue } from "./sources.js";
 import { valueOfDefinition } from "./variables.js";
 
 const MAX_LIBRARY_NAME = 120;
@@ -55,7 +55,8 @@ export function byLibrary(options: readonly Option[]): [Option, ...Option[]][] {
 export function remembered(run: Run, object: Value, key: string, read: () => Value): Value {
   const isPlain = object.options.every((option) => option.kind === "unknown" && !option.instanceOf);
   const known = isPlain ? run.state.reads.get(`${object.id} ${key}`) : undefined;
-  const value = known ?? read();
+  // The tracer reads again, so that a chain starts at the line that it is about.
+  const value = known && !run.isTracing ? known : { ...read(), ...(known && { id: known.id }) };
   if (isPlain && run.state.reads.size < 200) run.state.reads.set(`${object.id} ${key}`, value);
   return value;
 }
@@ -132,11 +133,12 @@ function memberOf(run: Run, receiver: Value, option: Option, name: string, site:
     library && taints.length === 0
       ? `from ${library}`
       : `${nameOf(site.kind === "member" ? site.object : site) ?? "…"}.${name}`;
-  return unknown(why, at, {
+  const member = unknown(why, at, {
     taints,
     library: library ?? guessed(run, name, at),
     isGuess: library ? option.isGuess : true,
   });
+  return markLocal(run, member, library, at);
 }
 
 export function lengthOf(run: Run, value: Value, at: Span): Value {

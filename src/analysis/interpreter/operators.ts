@@ -23,7 +23,7 @@ import { loosen } from "./heap.js";
 import { combineLists } from "./models/collections.js";
 import { percentFormat } from "./models/formats.js";
 import { contains } from "./models/membership.js";
-import { joinPaths } from "./models/paths.js";
+import { below, joinPaths } from "./models/paths.js";
 import type { Run } from "./run.js";
 
 const MAX_FOLDED = 16;
@@ -67,6 +67,8 @@ export function binary(run: Run, operator: Operator, left: Value, right: Value, 
   const { dialect } = at.fn.module;
   if (operator === "equals" || operator === "loosely-equals" || operator === "same")
     return equality(run, operator, left, right, at);
+  if (operator === "in" && right.derivation?.how === "parents")
+    return verdict(below(run, run.state.current(right.derivation.from), left, at), []);
   if (operator === "in" || operator === "has-key")
     return contains(run, right, left, at, operator === "has-key" ? "inherited-key" : "item");
   const plain = operator === "extend" ? "+" : operator;
@@ -162,6 +164,9 @@ function areEqual(a: Option, b: Option, operator: Operator, dialect: Dialect): b
 
 export function equality(run: Run, operator: Operator, left: Value, right: Value, at: Span): Value {
   const { dialect } = at.fn.module;
+  const [common, folder] = right.derivation?.how === "common-path" ? [right, left] : [left, right];
+  if (common.derivation?.how === "common-path")
+    return verdict(below(run, run.state.current(common.derivation.from), folder, at), []);
   const [subject, other] =
     constantsOf(left)?.length === 1 && constantsOf(right)?.length !== 1 ? [right, left] : [left, right];
   const { derivation } = subject;

@@ -1,8 +1,9 @@
 import type { Use } from "../contexts/judge.js";
 import type { Assignment, Expression, Fn, Label, Module, Span, Statement, Variable } from "../ir/ir.js";
+import { uniteTaints } from "../values/blur.js";
 import { join } from "../values/join.js";
-import { isBuilt } from "../values/text.js";
-import { type Frame, NOTHING, type Origin, type Taint, type Value } from "../values/value.js";
+import { derived, isBuilt } from "../values/text.js";
+import { type Frame, NONE, NOTHING, type Origin, type Taint, type Value } from "../values/value.js";
 import { Exhausted } from "./exhausted.js";
 import { evaluate } from "./expressions.js";
 import { Heap } from "./heap.js";
@@ -71,6 +72,8 @@ export class Run {
   jumps: Jump[] = [];
   /** For each open `try`, all states in which its body may have been left. */
   handlers: State[] = [];
+  /** The taints of all that the innermost `try` may have thrown so far. */
+  thrown: readonly Taint[] = NONE;
   /** The functions being run, outermost first. */
   readonly stack: Fn[] = [];
   /** For each call being run that stands in watched code, the id of the first object that it makes. */
@@ -105,6 +108,11 @@ export class Run {
 
   get summarizes(): boolean {
     return this.options.summarizes ?? false;
+  }
+
+  /** Nothing that this run finds goes into a proof. */
+  get isTracing(): boolean {
+    return !this.options.watches && !this.summarizes;
   }
 
   get isInRoot(): boolean {
@@ -182,8 +190,12 @@ export class Run {
   }
 
   flow(value: Value, to: Origin, at: Span, note: string): void {
-    if (!this.options.watches && !this.summarizes)
-      this.flows.push({ value: this.heap.snapshot(value, at), to, at, note });
+    if (this.isTracing) this.flows.push({ value: this.heap.snapshot(value, at), to, at, note });
+  }
+
+  /** Notes for the tracer that an exception may carry the value. */
+  mayThrow(value: Value, at: Span): void {
+    if (this.isTracing) this.thrown = uniteTaints(this.thrown, derived(this.heap.taintsIn(value, at)));
   }
 
   /** Data that is put into an object flows to the variables and fields that the object was read from. */

@@ -76,8 +76,7 @@ export function reach(
   const isWatched = run.isWatched(at);
   const types = weakness === "xss" ? constantsOf(run.state.variables.get(CONTENT_TYPE)) : undefined;
   const isInert = types?.every(({ value }) => NOT_HTML.test(String(value))) ?? false;
-  if (isWatched || !(run.options.watches || run.summarizes || isInert))
-    run.hits.push({ ...use, name, isWatched, prepares, isImplied });
+  if (isWatched || (run.isTracing && !isInert)) run.hits.push({ ...use, name, isWatched, prepares, isImplied });
   if (isWatched && rule.streams)
     run.assumptions.add("What other functions write to the page leaves off in plain text.");
   if (!rule.streams || run.summarizes || operands.length === 0) return;

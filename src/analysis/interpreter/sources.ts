@@ -1,11 +1,12 @@
 // Where outside data comes from: the members of a request, and the parameters of an entry point.
 
-import type { Expression, Fn, Parameter } from "../ir/ir.js";
+import type { Expression, Fn, Parameter, Span } from "../ir/ir.js";
 import { nameOf } from "../ir/walk.js";
 import type { Behaviour } from "../library/table.js";
-import { textsOf, textValue } from "../values/text.js";
+import { isFixed, uniteTaints } from "../values/blur.js";
+import { mapHoles, textsOf, textValue } from "../values/text.js";
 import { constant, type Taint, unknown, type Value } from "../values/value.js";
-import { hostOf } from "./conversions.js";
+import { hostOf, opaque } from "./conversions.js";
 import { envelope } from "./guards.js";
 import { sanitize } from "./models/sanitize.js";
 import type { Run } from "./run.js";
@@ -26,6 +27,17 @@ export function sourceValue(run: Run, { source, returns }: Behaviour, site: Expr
   });
 }
 
+/** The value of a library's function or member, marked for the tracer if the tables say that it is local data. */
+export function markLocal(run: Run, value: Value, name: string | undefined, at: Span): Value {
+  if (name === undefined || run.options.watches || !run.world.program.catalog.find(at.fn.module, name)?.isLocal)
+    return value;
+  const note = `local data enters through ${name.replace("*.", "")}`;
+  const origin = run.world.origin(`${at.fn.module.path} ${at.line} ${name}`, "local", at, note);
+  return mapHoles(value, (hole) =>
+    isFixed(hole) ? hole : { ...hole, taints: uniteTaints(hole.taints, [{ origin, trail: undefined }]) },
+  );
+}
+
 /** What reading a library's member gives, if the tables say more than its name. */
 export function readProperty(
   run: Run,
@@ -40,17 +52,18 @@ export function readProperty(
   if (behaviour.isFixed) return unknown(name, at, { type: "string", marks: ["fixed"] });
   if (!/^(Url|Path|Context|Request|\*|flask|quart|bottle)\./.test(name) || behaviour.sinks) return undefined;
   if (behaviour.model === "host" || behaviour.model === "loose-host") return hostOf(receiver, behaviour.model, at);
+  if (name === "Path.parents")
+    return {
+      ...opaque(run, "the folders above a path", [receiver], at),
+      derivation: { how: "parents", from: receiver },
+    };
   if (name === "Url.href") return textValue(textsOf(receiver, at), receiver.reasons);
   if (behaviour.sanitizer && name.startsWith("Path.")) return sanitize(run, name, behaviour.sanitizer, receiver, at);
   const { returns, model } = behaviour;
   if (returns === undefined || (model !== undefined && model !== "text")) return undefined;
   const taints = run.heap.taintsIn(receiver, at);
-  const isFixed =
-    model === "text" &&
-    textsOf(receiver, at)
-      .flat()
-      .every((part) => typeof part === "string" || (part.kind === "unknown" && part.marks.includes("fixed")));
-  return unknown(describe(site), at, { library: returns, taints, marks: isFixed ? ["fixed"] : [] });
+  const isLiteral = model === "text" && textsOf(receiver, at).flat().every(isFixed);
+  return unknown(describe(site), at, { library: returns, taints, marks: isLiteral ? ["fixed"] : [] });
 }
 
 export function parameterTaint(run: Run, { variable }: Parameter): Taint {

@@ -1,7 +1,8 @@
 import type { Case, Span, Statement, Variable } from "../ir/ir.js";
 import { nodesIn } from "../ir/walk.js";
+import { uniteTaints } from "../values/blur.js";
 import { withReason } from "../values/text.js";
-import { NOTHING, type Reason, type Value } from "../values/value.js";
+import { NONE, NOTHING, type Reason, type Value } from "../values/value.js";
 import { branch } from "./guards.js";
 import { executeLoop } from "./loops.js";
 import type { Run } from "./run.js";
@@ -38,10 +39,13 @@ export function execute(run: Run, statement: Statement): void {
     case "return":
       leave(run, undefined, returned(run, run.evaluate(statement.value), statement.value.at));
       return;
-    case "throw":
-      run.heap.escape(run.evaluate(statement.value), statement.value.at);
+    case "throw": {
+      const exception = run.evaluate(statement.value);
+      run.mayThrow(exception, statement.value.at);
+      run.heap.escape(exception, statement.value.at);
       run.state = State.dead();
       return;
+    }
     case "try":
       executeTry(run, statement);
   }
@@ -127,6 +131,8 @@ function interruptible(run: Run, body: () => void): State {
 
 function executeTry(run: Run, { body, handlers, finalizer }: StatementOf<"try">): void {
   const guarded = (): void => {
+    const earlier = run.thrown;
+    run.thrown = NONE;
     const thrown = interruptible(run, () => run.execute(body));
     const paths = [{ state: run.state, value: NOTHING }];
     for (const handler of handlers) {
@@ -134,6 +140,7 @@ function executeTry(run: Run, { body, handlers, finalizer }: StatementOf<"try">)
       run.execute(handler);
       paths.push({ state: run.state, value: NOTHING });
     }
+    run.thrown = uniteTaints(earlier, run.thrown);
     run.meet(paths);
   };
   if (finalizer.length === 0) {

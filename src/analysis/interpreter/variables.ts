@@ -18,6 +18,7 @@ import {
 } from "../values/value.js";
 import { assignedBy } from "./assigned.js";
 import type { Run } from "./run.js";
+import { markLocal } from "./sources.js";
 import { coerce } from "./types.js";
 
 function frameOf(run: Run, variable: Variable): Frame | undefined {
@@ -36,9 +37,8 @@ export function readVariable(run: Run, variable: Variable, at: Span): Value {
   const local = frame && run.state.variables.get(frame.base + variable.slot);
   const value = local ?? (frame === run.frame ? NOTHING : readOuter(run, variable, at));
   const hasObject = value.options.some(({ kind }) => kind === "object" || kind === "frozen");
-  const isTracing = !run.options.watches && !run.summarizes;
   const reflection =
-    isTracing || (variable.isConstant && !hasObject)
+    run.isTracing || (variable.isConstant && !hasObject)
       ? undefined
       : variable.reflectedAt.find((site) => !run.options.watches?.(site));
   const writers = run.world.mutation.writersOf(variable);
@@ -196,7 +196,7 @@ export function valueOfDefinition(run: Run, definition: Definition, at: Span): V
 function libraryValue(run: Run, name: string, at: Span): Value {
   const behaviour = run.world.program.catalog.find(at.fn.module, name);
   if (behaviour?.constant !== undefined) return constant(behaviour.constant);
-  if (!behaviour?.isFixed) return unknown(`from ${name}`, at, { library: name });
+  if (!behaviour?.isFixed) return markLocal(run, unknown(`from ${name}`, at, { library: name }), name, at);
   run.assumptions.add("Nobody hostile chooses where the program is installed or started.");
   return unknown(name, at, { type: "string", marks: ["fixed"] });
 }

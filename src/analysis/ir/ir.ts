@@ -189,9 +189,12 @@ export type ExpressionBody =
   | { kind: "sequence"; statements: Statement[]; result: Expression }
   | { kind: "cast"; type: string; value: Expression }
   /** A value that is not modelled. Anything may happen to its operands, and the result may hold them. */
-  | { kind: "opaque"; why: string; operands: Expression[]; yields?: "boolean" | "number" | "unrelated" | undefined }
+  | { kind: "opaque"; why: string; operands: Expression[]; yields?: OpaqueResult | undefined }
   /** Code whose very effects are not modelled. No proof survives running it. */
   | { kind: "unsupported"; what: string; operands: Expression[] };
+
+/** What is known about an opaque value. `caught` is whatever the enclosing `try` threw. */
+export type OpaqueResult = "boolean" | "number" | "unrelated" | "caught";
 
 export type Expression = ExpressionBody & { readonly at: Span; parent?: Expression | Statement };
 export type ExpressionOf<Kind extends Expression["kind"]> = Extract<Expression, { kind: Kind }>;

@@ -53,7 +53,7 @@ const PYTHON = modelled({
   "take-last": "list.{pop,[delete]}",
   reorder: "list.{reverse,sort,remove} set.{remove,discard}",
   get: "record.get",
-  absorb: "*.{append,extend,add,insert,update,set,write}",
+  absorb: "*.{append,extend,add,insert,update,set,write,put,put_nowait,appendleft,setdefault}",
   entries: "record.items",
   merge: "record.update",
   "take-key": "record.{pop,[delete]}",
@@ -81,7 +81,7 @@ const JAVA = modelled({
   "take-key": "map.remove",
   "part-of-pair": "list.{getKey,getValue}",
   copies: "java.util.Collections.nCopies",
-  items: "{list,set}.{iterator,stream} java.util.Arrays.stream",
+  items: "{list,set}.{iterator,stream} *.stream java.util.Arrays.stream",
   "any-item": "list.{next,peek,poll,pop,getFirst,getLast,orElse}",
   "add-anywhere": "list.{push,offer}",
   optional: "java.util.Optional.{of,ofNullable}",
@@ -99,7 +99,7 @@ const JAVA = modelled({
   "take-at": "list.remove",
   get: "{list,map}.get map.getOrDefault list.elementAt",
   put: "map.put list.set",
-  absorb: "*.{add,addAll,put,append,push,offer,insert,setProperty,setAttribute,putAll,addElement}",
+  absorb: "*.{add,addAll,put,append,push,offer,insert,setProperty,setAttribute,putAll,addElement,set}",
 });
 
 export const COLLECTIONS: Readonly<Record<Dialect["family"], readonly Row[]>> = {

@@ -33,12 +33,19 @@ export function encodesUrl(leaves: string, more: Partial<Sanitizer> = {}): { san
   };
 }
 
-/** It parses an identifier such as a UUID, and fails on anything else. */
-export const IDENTIFIES: Behaviour = {
-  sanitizer: {
-    weaknesses: ["sql", "nosql", "command", "path", "xss", "ldap", "xpath", "ssrf", "redirect"],
-    leaves: DIGITS | charactersOf("abcdefABCDEF-"),
-  },
-};
+/** Whatever it is given, its result is digits and these characters. */
+function writing(characters: string): { sanitizer: Sanitizer } {
+  return {
+    sanitizer: {
+      weaknesses: ["sql", "nosql", "command", "path", "xss", "ldap", "xpath", "ssrf", "redirect"],
+      leaves: DIGITS | charactersOf(characters),
+    },
+  };
+}
+
+/** A UUID or a digest. */
+export const IDENTIFIES = writing("abcdefABCDEF-");
+export const WRITES_DATE = writing("+-:.TZ");
+export const WRITES_IPV4 = writing(".");
 
 export const WRITES_JSON = sink("xss", "body", "0", { safeBecause: "The response is JSON, which no browser runs." });

@@ -57,6 +57,8 @@ export interface Sanitizer {
 export interface Behaviour {
   /** Reading or calling it gives outside data, of this type. */
   readonly source?: "string" | "any";
+  /** What it gives comes from the machine or the database. Only the tracer takes notice. */
+  readonly isLocal?: boolean;
   readonly sinks?: readonly SinkRule[];
   /** Assigning to it is a sink. */
   readonly assigned?: SinkRule;

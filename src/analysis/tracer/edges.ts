@@ -2,8 +2,8 @@
 import { judge, USUAL_CONTEXT } from "../contexts/judge.js";
 import type { Hit, Run } from "../interpreter/run.js";
 import type { Span } from "../ir/ir.js";
-import { holesOf } from "../values/text.js";
-import { isString, type Origin, oneOf, type Taint, type Trail, type Unknown } from "../values/value.js";
+import { holesOf, taintsOf } from "../values/text.js";
+import { isString, type Origin, oneOf, type Parts, type Taint, type Trail, type Unknown } from "../values/value.js";
 import { WEAKNESSES, type WeaknessClass } from "../weakness.js";
 
 export interface Sink {
@@ -11,6 +11,8 @@ export interface Sink {
   readonly weakness: WeaknessClass;
   readonly name: string;
   readonly at: Span;
+  /** The data is put after the program's own text, rather than being the whole operand. */
+  readonly isSpliced: boolean;
 }
 
 export interface Edge {
@@ -50,6 +52,14 @@ function dangerousTaints(hit: Hit): Taint[] {
   return judge(hit).judgement.objections.flatMap(({ hole, isUnlikely }) => (isUnlikely ? [] : hole.taints));
 }
 
+function isSpliced({ operands }: Hit, origin: Origin): boolean {
+  const hasData = (parts: Parts): boolean =>
+    taintsOf(oneOf([{ kind: "text", parts }])).some((taint) => taint.origin === origin);
+  return operands
+    .flatMap(({ options }) => options)
+    .some((option) => option.kind === "text" && hasData(option.parts) && !hasData(option.parts.slice(0, 1)));
+}
+
 export function edgesOf({ hits, flows, root }: Run): Edge[] {
   const edges: Edge[] = [];
   const judged = hits.map((hit) => ({ hit, taints: dangerousTaints(hit) }));
@@ -76,8 +86,9 @@ export function edgesOf({ hits, flows, root }: Run): Edge[] {
             (hit.prepares || (weakness === "sql" && hit.name.includes("prepare") && hit !== entry.hit)) &&
             isFrom(taints, origin),
         );
-      if (!isChecked && !isRepeat)
-        edges.push({ from: origin, to: { kind: "sink", weakness, name, at }, trail, carries: [weakness] });
+      if (isChecked || isRepeat) continue;
+      const to: Sink = { kind: "sink", weakness, name, at, isSpliced: isSpliced(entry.hit, origin) };
+      edges.push({ from: origin, to, trail, carries: [weakness] });
     }
   }
   for (const { value, to, at, note } of flows) {

@@ -11,6 +11,9 @@ import { type Edge, edgesOf, type Sink } from "./edges.js";
 const ALLOWANCE = 1200;
 const MAX_HOPS = 40;
 
+/** A program's own configuration rightly chooses its hosts, its files and the objects that it loads. */
+const HARMED_BY_LOCAL_DATA: readonly WeaknessClass[] = ["sql", "command", "code", "ldap", "xpath", "xss", "path"];
+
 export interface Tracing {
   readonly chains: TaintChain[];
   readonly exhausted: Fn[];
@@ -24,6 +27,7 @@ export function trace(
 ): Tracing {
   const outgoing = new MultiMap<Origin, Edge>();
   const sources = new Set<Origin>();
+  const localSources = new Set<Origin>();
   const exhausted: Fn[] = [];
   for (const fn of world.program.modules.flatMap(({ functions }) => functions)) {
     if (fn.body.length === 0) continue;
@@ -35,9 +39,14 @@ export function trace(
     for (const edge of edgesOf(run)) {
       outgoing.add(edge.from, edge);
       if (edge.from.kind === "source") sources.add(edge.from);
+      if (edge.from.kind === "local") localSources.add(edge.from);
     }
   }
-  const chains = (Object.keys(WEAKNESSES) as WeaknessClass[]).flatMap((weakness) => walk(weakness, sources, outgoing));
+  const chains = (Object.keys(WEAKNESSES) as WeaknessClass[]).flatMap((weakness) => {
+    const local = HARMED_BY_LOCAL_DATA.includes(weakness) ? walk(weakness, localSources, outgoing) : [];
+    // Where both reach a sink, the chain from outside replaces the local one.
+    return [...new Map([...local, ...walk(weakness, sources, outgoing)]).values()];
+  });
   const order = ({ sink }: TaintChain): string => `${sink.path}\0${String(sink.start_line).padStart(9)}`;
   return {
     chains: chains
@@ -47,8 +56,12 @@ export function trace(
   };
 }
 
-/** Breadth first, from all sources at once. */
-function walk(weakness: WeaknessClass, sources: ReadonlySet<Origin>, outgoing: MultiMap<Origin, Edge>): TaintChain[] {
+/** Breadth first, from all sources at once. The chains are keyed by the line of their sink. */
+function walk(
+  weakness: WeaknessClass,
+  sources: ReadonlySet<Origin>,
+  outgoing: MultiMap<Origin, Edge>,
+): Map<string, TaintChain> {
   const arrivals = new Map<Origin, Edge | undefined>([...sources].map((source) => [source, undefined]));
   const chains = new Map<string, TaintChain>();
   for (const node of arrivals.keys()) {
@@ -60,10 +73,12 @@ function walk(weakness: WeaknessClass, sources: ReadonlySet<Origin>, outgoing: M
         continue;
       }
       const key = `${to.at.fn.module.path}:${to.at.line}`;
-      if (!chains.has(key)) chains.set(key, chainTo(to, edge, arrivals));
+      const chain = chains.has(key) ? undefined : chainTo(to, edge, arrivals);
+      // A whole script, query or path from the machine is what the operator meant to run.
+      if (chain && (!chain.local || to.isSpliced || weakness === "xss")) chains.set(key, chain);
     }
   }
-  return [...chains.values()];
+  return chains;
 }
 
 function chainTo(end: Sink, last: Edge, arrivals: ReadonlyMap<Origin, Edge | undefined>): TaintChain {
@@ -86,5 +101,11 @@ function chainTo(end: Sink, last: Edge, arrivals: ReadonlyMap<Origin, Edge | und
     );
   const kept =
     between.length > MAX_HOPS ? [...between.slice(0, MAX_HOPS / 2), ...between.slice(-MAX_HOPS / 2)] : between;
-  return { weakness: end.weakness, source, sink, hops: [source, ...kept, sink] };
+  return {
+    weakness: end.weakness,
+    source,
+    sink,
+    hops: [source, ...kept, sink],
+    ...(origin.kind === "local" && { local: true }),
+  };
 }

@@ -6,7 +6,7 @@ import { ANY_CHARACTER, type Characters, charactersOf, DIGITS } from "./characte
 
 /** Where data enters a function: from outside the program, or from elsewhere in it. A node of the dataflow graph. */
 export interface Origin {
-  readonly kind: "source" | "parameter" | "store" | "result";
+  readonly kind: "source" | "local" | "parameter" | "store" | "result";
   readonly at: Span;
   readonly note: string;
   /** It is one member of what another node holds. */
@@ -192,7 +192,9 @@ export interface Derivation {
     | "position"
     | "matcher"
     | "relative-path"
-    | "same-file";
+    | "same-file"
+    | "common-path"
+    | "parents";
   readonly from: Value;
   /** The pattern of a matcher. */
   readonly other?: Value;

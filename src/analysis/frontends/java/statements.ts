@@ -96,7 +96,7 @@ function lowerTry(b: JavaLowering, node: Syntax): Statement {
     b.nested(() => {
       const name = clause.child("catch_formal_parameter")?.field("name") ?? clause;
       return [
-        b.set(name, b.local(name, undefined), b.opaque(name, "a caught exception"), "fresh"),
+        b.set(name, b.local(name, undefined), b.opaque(name, "a caught exception", [], "caught"), "fresh"),
         ...b.statements(clause.fields("body")),
       ];
     }),

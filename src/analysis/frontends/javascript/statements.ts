@@ -159,6 +159,8 @@ function lowerForEach(b: Lowering, node: Syntax): Statement[] {
 function lowerHandler(b: Lowering, node: Syntax): Statement[] {
   const parameter = node.field("parameter");
   for (const name of boundNames(parameter)) b.declare(name.text, name);
-  const caught = parameter ? bind(b, parameter, b.opaque(parameter, "a caught exception"), parameter, "fresh") : [];
+  const caught = parameter
+    ? bind(b, parameter, b.opaque(parameter, "a caught exception", [], "caught"), parameter, "fresh")
+    : [];
   return [...caught, ...b.statements(node.fields("body"))];
 }

@@ -113,7 +113,7 @@ function lowerTry(b: Lowering, node: Syntax, otherwise: () => Statement[]): Stat
   const handlers = node.all("except_clause", "except_group_clause").map((clause) => {
     const alias = clause.child("as_pattern")?.field("alias");
     return [
-      ...(alias ? bind(b, alias, b.opaque(alias, "a caught exception"), alias) : []),
+      ...(alias ? bind(b, alias, b.opaque(alias, "a caught exception", [], "caught"), alias) : []),
       ...b.statements([clause.child("block")]),
     ];
   });

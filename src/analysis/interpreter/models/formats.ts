@@ -72,12 +72,18 @@ function fillPercent(
   return format(run, pattern, /(%(?:\(\w+\)|\d+\$)?[-\d.,]*.)/s, fill, at);
 }
 
+/** What a dictionary that is known exactly has under a name. */
+function itemOf(run: Run, { options: [only, other] }: Value, name: string, at: Span): Value | undefined {
+  const cell = only && !other ? run.heap.cell(only) : undefined;
+  const isKnown = cell?.shape === "record" && isExact(cell);
+  return isKnown ? cell.slots.get(slotName({ kind: "constant", value: name }, at, cell))?.value : undefined;
+}
+
 /** Python's `pattern % values`. */
 export function percentFormat(run: Run, pattern: Value, values: Value, at: Span): Value {
   const [only] = values.options;
   const cell = only && values.options.length === 1 ? run.heap.cell(only) : undefined;
-  const byName = (name: string): Value | undefined =>
-    cell && isExact(cell) ? cell.slots.get(slotName({ kind: "constant", value: name }, at, cell))?.value : undefined;
+  const byName = (name: string): Value | undefined => itemOf(run, values, name, at);
   const mayBeTuple = !cell && values.options.some((option) => run.heap.cell(option));
   const args = cell?.shape === "tuple" ? (isExact(cell) ? cell.items : undefined) : mayBeTuple ? undefined : [values];
   return fillPercent(run, pattern, args, byName, at) ?? jumble(run, [pattern, values], at);
@@ -133,9 +139,10 @@ export const FORMAT_MODELS = {
   "brace-format": ({ run, receiver, args, named, at }) => {
     const fill = (match: string, next: () => number): Value | undefined => {
       if (match === "{{" || match === "}}") return constant(match[0]);
-      const [, key, numeric] = /^\{(\w*)(:\d*(?:\.\d+)?[df])?\}$/.exec(match) ?? [];
-      const value =
+      const [, key, member, numeric] = /^\{(\w*)(?:\[([a-z_]\w*)\])?(:\d*(?:\.\d+)?[df])?\}$/.exec(match) ?? [];
+      const given =
         key === undefined ? undefined : /^\d*$/.test(key) ? args[key === "" ? next() : Number(key)] : named.get(key);
+      const value = given && member ? itemOf(run, given, member, at) : given;
       return value && numeric ? numberFrom([value], at, "The value is formatted as a number.") : value;
     };
     return (

@@ -20,8 +20,10 @@ import {
   knownString,
   NOTHING,
   oneOf,
+  type Unknown,
   unknown,
   type Value,
+  withMarks,
 } from "../../values/value.js";
 import { numberFrom } from "../conversions.js";
 import { among, assume, confined, negate, typed, verdict } from "../guards.js";
@@ -32,11 +34,14 @@ import { State } from "../state.js";
 import { absorb } from "../stores.js";
 import { COLLECTION_MODELS } from "./collections.js";
 import { FORMAT_MODELS } from "./formats.js";
+import { HANDOVER_MODELS } from "./handovers.js";
 import { ITERATION_MODELS } from "./iteration.js";
 import { LIBRARY_MODELS } from "./libraries.js";
 import { type Invocation, type Model, operandsOf } from "./model.js";
 import { PATH_MODELS } from "./paths.js";
 import { PATTERN_MODELS } from "./patterns.js";
+import { QUOTING_MODELS } from "./quoting.js";
+import { SCHEMA_MODELS } from "./schemas.js";
 import { STRING_MODELS } from "./strings.js";
 
 const NUMERAL = DIGITS | WIDE_DIGIT | charactersOf("+-.");
@@ -62,7 +67,15 @@ function installed({ run, name, at }: Invocation): Value {
   });
 }
 
-const isNumeric = madeOf(NUMBER_LIKE, "This test lets only numbers pass.");
+/** A number may have blanks around it but none inside, which a set of characters cannot say. */
+const isNumeric: Model = ({ run, args: [text, more], at }) => {
+  const numbers = text && !more ? confined(run, text, NUMBER_LIKE, at, "This test lets only numbers pass.") : [];
+  const quiet = (hole: Unknown): Unknown => ({ ...hole, marks: withMarks(hole.marks, "loose:sql", "loose:command") });
+  return verdict(
+    numbers.map((value) => mapHoles(value, quiet)),
+    [],
+  );
+};
 
 const BASIC_MODELS = {
   /** It leaves its arguments alone, and its result holds nothing of them. */
@@ -137,6 +150,11 @@ const BASIC_MODELS = {
           invocation.at,
         );
   },
+  /** The least or the greatest of several values. Comparing objects would run their code. */
+  extreme: ({ args, named }) =>
+    args.length > 1 && named.size === 0 && args.every(({ options }) => options.every(isNumber))
+      ? anyOf(args)
+      : undefined,
   /** It throws unless the text is a number, so it guards its argument too. */
   "parse-number": ({ run, name, args, named, at }) => {
     const [text = NOTHING] = args;
@@ -147,6 +165,7 @@ const BASIC_MODELS = {
         : /Integer|Long|Short/.test(name)
           ? NUMERAL
           : NUMBER_LIKE;
+    run.mayThrow(text, at);
     if (isDecimal && !text.options.every(isNumber))
       assume(run.state, confined(run, text, digits, at, "This call fails unless the value is a number."));
     return knownInteger(text) !== undefined && isDecimal && name === "int"
@@ -224,6 +243,9 @@ export const MODELS = {
   ...COLLECTION_MODELS,
   ...ITERATION_MODELS,
   ...LIBRARY_MODELS,
+  ...QUOTING_MODELS,
+  ...SCHEMA_MODELS,
+  ...HANDOVER_MODELS,
 };
 
 export type ModelName = keyof typeof MODELS;

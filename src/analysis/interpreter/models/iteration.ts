@@ -127,7 +127,8 @@ export const ITERATION_MODELS = {
   items: (invocation) => {
     const { run, at } = invocation;
     const [source, more] = operandsOf(invocation);
-    if (!source || more || !onlyCell(run, source)) return undefined;
+    const isStream = invocation.name.endsWith("stream") && source?.options.every(({ kind }) => kind === "unknown");
+    if (!source || more || !(isStream || onlyCell(run, source))) return undefined;
     const items = listOfAny(invocation, elementOf(run, source, at));
     run.heap.link(items, source);
     return items;

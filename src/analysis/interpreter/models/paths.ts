@@ -5,6 +5,7 @@ import type { Span } from "../../ir/ir.js";
 import { isUrlEdited } from "../../program/edits.js";
 import { blur, isFixed } from "../../values/blur.js";
 import { ANY_CHARACTER, charactersOf } from "../../values/characters.js";
+import { anyOf } from "../../values/join.js";
 import { append, blurValue, holesOf, product, reasonsOf, textOption, textsOf, textValue } from "../../values/text.js";
 import {
   constant,
@@ -20,11 +21,13 @@ import {
   type Value,
   withMarks,
 } from "../../values/value.js";
-import { hostOf } from "../conversions.js";
+import { hostOf, opaque } from "../conversions.js";
 import { assume, envelope, looselyChecked, marked, type Narrowed, narrow, verdict } from "../guards.js";
+import { isExact } from "../heap.js";
 import { elementOf } from "../members.js";
 import type { Run } from "../run.js";
 import { type Invocation, type Model, operandsOf } from "./model.js";
+import { sanitize } from "./sanitize.js";
 
 const SEPARATORS = charactersOf("/\\");
 
@@ -93,8 +96,13 @@ function isChosenFolder(run: Run, folder: Value, at: Span): boolean {
   return holesOf(frozen).every(isFixed) && textsOf(frozen, at).map(resolved).every(isNamed);
 }
 
+/** The path, known to lie in the folder when compared segment by segment. */
+export function below(run: Run, path: Value, folder: Value, at: Span): Narrowed {
+  return isNormalized(path) && isChosenFolder(run, folder, at) ? contained(run, path, at) : [];
+}
+
 function isBelow({ run, receiver, args: [folder = NOTHING], at }: Invocation): Narrowed {
-  return isNormalized(receiver) && isChosenFolder(run, folder, at) ? contained(run, receiver, at) : [];
+  return below(run, receiver, folder, at);
 }
 
 const startsWith: Model = ({ run, receiver, args, at }) => {
@@ -204,6 +212,23 @@ export const PATH_MODELS = {
         ? marked(run, path, envelope(at, "This test rules out an absolute path.", { weaknesses: ["path"] }), "relative")
         : [],
     ),
+  /** Comparing its result with a folder is a test of the one path that is not fixed. */
+  "common-path": ({ run, args: [list], at }) => {
+    const paths = list?.options.length === 1 && list.options[0] ? run.heap.cell(list.options[0]) : undefined;
+    const from = paths && isExact(paths) ? paths.items.find((path) => !holesOf(path).every(isFixed)) : undefined;
+    return from && { ...opaque(run, "a common path", [from], at), derivation: { how: "common-path", from } };
+  },
+  "join-inside": ({ run, name, args: [folder, ...segments], at }) =>
+    folder && segments.length > 0 && isChosenFolder(run, folder, at)
+      ? sanitize(run, name, { weaknesses: ["path"], marks: ["contained"] }, anyOf(segments), at)
+      : undefined,
+  "is-on-listed-host": ({ run, args: [url, given], named, at }) => {
+    const hosts = given ?? named.get("allowed_hosts");
+    if (!url || !hosts) return undefined;
+    const reason = envelope(at, "This test lets only listed hosts pass.", { weaknesses: ["redirect"] });
+    const isListed = holesOf(run.heap.snapshot(hosts, at)).every(isFixed);
+    return verdict(isListed ? marked(run, url, reason, "allowed-host") : looselyChecked(run, url, at, "redirect"), []);
+  },
   "is-below": (invocation) => verdict(isBelow(invocation), []),
   "demand-below": (invocation) => {
     assume(invocation.run.state, isBelow(invocation));

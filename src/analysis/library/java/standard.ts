@@ -1,5 +1,5 @@
 // Strings, numbers, patterns, addresses and encodings.
-import { encodesUrl } from "../sanitizers.js";
+import { encodesUrl, WRITES_DATE } from "../sanitizers.js";
 import { modelled, type Row } from "../table.js";
 
 export const ENCODER = "org.owasp.esapi.Encoder";
@@ -9,6 +9,8 @@ const BASE64 = "org.apache.commons.codec.binary.Base64";
 const STRING = "java.lang.String";
 
 export const STANDARD: Row[] = [
+  ["java.lang.System.{in,getenv,getProperty} java.util.Properties.getProperty", { isLocal: true }],
+  ["java.time.{LocalDate,LocalTime,LocalDateTime,Instant,OffsetDateTime}.parse java.sql.Date.valueOf", WRITES_DATE],
   ["org.owasp.esapi.ESAPI.encoder", { model: "unrelated", returns: ENCODER }],
   // Not for paths: a `File` that is made from a `URI` decodes it.
   [
@@ -42,8 +44,9 @@ export const STANDARD: Row[] = [
     length: "{string,builder}.length",
     number: "java.lang.System.{currentTimeMillis,nanoTime} string.{lastIndexOf,compareTo,hashCode} builder.indexOf",
     boolean: "string.{isBlank,endsWith} java.lang.Boolean.parseBoolean",
-    "is-digits": `${STRING_UTILS}.isNumeric`,
-    "is-alphanumeric": `${STRING_UTILS}.{isAlphanumeric,isAlpha}`,
+    "is-digits": `${STRING_UTILS}.isNumeric java.lang.Character.isDigit`,
+    "is-alphanumeric": `${STRING_UTILS}.{isAlphanumeric,isAlpha} java.lang.Character.{isLetter,isLetterOrDigit}`,
+    "copies-into": "java.lang.System.arraycopy string.getChars",
     fixed: "java.util.UUID.randomUUID java.lang.System.lineSeparator",
     "system-property": "java.lang.System.getProperty",
     text: `java.net.URLDecoder.decode java.net.{URI,URL}.{getPath,getFile} ${ENCODER}.{canonicalize,decodeForHTML}

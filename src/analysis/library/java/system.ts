@@ -46,6 +46,10 @@ const STORAGE: Row[] = [
     sink("path", "file"),
   ],
   ["java.io.{PrintWriter,PrintStream}", sink("path", "file", "0", { when: spelled("0", /^[^?<]|^<java\.io\.File>$/) })],
+  [
+    `java.io.{FileInputStream,FileReader} ${FILES}.{readString,readAllLines,lines,newBufferedReader}`,
+    { isLocal: true },
+  ],
   [`${FILES}.{readAllBytes,readString}`, { marks: ["file-content"] }],
   [
     `${FILES}.{list,walk,newDirectoryStream,createDirectory,createDirectories} ${COMMONS}.io.FileUtils.{deleteDirectory,forceDelete}`,

@@ -31,6 +31,12 @@ const REQUESTS: Row[] = [
     `{${REQUEST},java.net.{Socket,URLConnection,HttpURLConnection}}.getInputStream`,
     { source: "any", returns: "java.io.InputStream" },
   ],
+  [
+    `${SPRING}.{bind.ServletRequestUtils.get{,Required}StringParameter{,s},util.WebUtils.getCookie} com.oreilly.servlet.MultipartRequest
+     org.apache.commons.fileupload.servlet.ServletFileUpload.{parseRequest,getItemIterator}`,
+    { source: "any" },
+  ],
+  ["javax.servlet.{ServletConfig,ServletContext}.getInitParameter{,Names}", { isLocal: true }],
   ["java.net.ServerSocket.accept", { model: "unrelated", returns: "java.net.Socket" }],
 ];
 
@@ -68,10 +74,11 @@ const RESPONSES: Row[] = [
 
 const MARKUP: Row[] = [
   [
-    `${ENCODER}.encodeFor{HTML,HTMLAttribute,XML} org.owasp.encoder.Encode.for{Html,Xml} ${ESCAPE_UTILS}.escapeXml{,10,11}
+    `${ENCODER}.encodeFor{HTML,HTMLAttribute,XML} org.owasp.encoder.Encode.for{Html,Xml}
      ${SPRING}.util.HtmlUtils.htmlEscape{,Decimal,Hex} com.google.common.html.HtmlEscapers.htmlEscaper.escape`,
     ESCAPES_HTML,
   ],
+  [`${ESCAPE_UTILS}.escapeXml{,10,11}`, removing(["xss", "xpath"], "<>\"'")],
   [`${ESCAPE_UTILS}.escapeHtml{,3,4}`, ESCAPES_HTML_BUT_APOSTROPHES],
   ["org.owasp.encoder.Encode.for{Html,Xml}Content", ESCAPES_HTML_TEXT],
   ["org.owasp.encoder.Encode.for{Html,Xml}Attribute", removing(["xss"], "<\"'")],

@@ -1,6 +1,8 @@
 // Strings, numbers, patterns and addresses, and the packages that check them.
-import { encodesUrl } from "../sanitizers.js";
+import { encodesUrl, WRITES_DATE } from "../sanitizers.js";
 import { modelled, type Row } from "../table.js";
+
+const ZOD = "zod{,.v3,.v4}{,.z}";
 
 export const STANDARD: Row[] = [
   ["encodeURIComponent querystring.escape", encodesUrl("!~*'()")],
@@ -43,7 +45,27 @@ export const STANDARD: Row[] = [
     promisified: "util.promisify bluebird.promisify",
     bound: "*.bind",
     exit: "process.exit",
-    unrelated:
-      "console.* Error TypeError *.{catch,finally,toArray,sort,limit,skip,listen,pipe,info,warn,debug,error,log}",
+    parsed: "{,Type,Range}Error",
+    "calls-back": "set{Timeout,Interval,Immediate} process.nextTick",
+    emits: "*.emit",
+    listens: "*.{on,once,addListener}",
+    "in-hexadecimal": "crypto.{randomBytes.toString,create{Hash,Hmac}{,.update}.digest}",
+    unrelated: `console.* Date crypto.{randomBytes,create{Hash,Hmac}{,.update}}
+      *.{catch,finally,toArray,sort,limit,skip,listen,pipe,info,warn,debug,error,log}`,
+  }),
+  ["Date.toISOString", { sanitizer: { ...WRITES_DATE.sanitizer, maxArguments: 0 } }],
+  ["process.{env,argv,stdin}", { isLocal: true }],
+  ...modelled({
+    "schema-of-text": `${ZOD}{,.coerce}.string`,
+    "schema-of-number": `${ZOD}{,.coerce}.number ${ZOD}.int`,
+    "schema-of-boolean": `${ZOD}{,.coerce}.boolean`,
+    "schema-of-uuid": `${ZOD}.uuid Schema.uuid`,
+    "schema-of-listed": `${ZOD}.enum`,
+    "schema-of-object": `${ZOD}.{object,strictObject}`,
+    "schema-or-default": "Schema.{optional,nullable,default,catch}",
+    "schema-parse": "Schema.parse",
+    "schema-try": "Schema.safeParse",
+    // These only refuse more.
+    receiver: "Schema.{min,max,gt,gte,lt,lte,int,positive,nonnegative,length,nonempty,email,regex,strict,describe}",
   }),
 ];

@@ -36,6 +36,7 @@ const SQL: Row[] = [
     `${MYSQL}.{escape,escapeId} pg{,.Client}.{escapeLiteral,escapeIdentifier} pg-format.{literal,ident}`,
     marking("sql", "sql-literal"),
   ],
+  [`${MYSQL}.format`, { model: "fill-placeholders" }],
 ];
 
 const DOCUMENTS: Row[] = [

@@ -40,7 +40,7 @@ const FILES: Row[] = [
      ${FS}.{readJson,writeJson,outputFile,ensureFile,pathExists}{,Sync} ${FS}.{create{Read,Write}Stream,watchFile}`,
     sink("path", "file"),
   ],
-  [`${FS}.{readFile{,Sync},createReadStream}`, { marks: ["file-content"] }],
+  [`${FS}.{readFile{,Sync},createReadStream}`, { marks: ["file-content"], isLocal: true }],
   [
     `${FS}.{readdir,opendir,mkdir,mkdtemp,rmdir,rm,remove,chmod,chown,emptyDir,ensureDir,watch}{,Sync} rimraf{,.sync}`,
     sink("path", "folder"),

@@ -1,7 +1,19 @@
 // Strings, numbers, patterns and the rest of the standard library.
+import { IDENTIFIES, WRITES_DATE, WRITES_IPV4 } from "../sanitizers.js";
 import { modelled, type Row } from "../table.js";
 
+const HASH = "hashlib.{md5,sha1,sha256,sha512}";
+
 export const STANDARD: Row[] = [
+  ["input os.{environ,getenv} sys.{argv,stdin}", { isLocal: true }],
+  [`${HASH}.hexdigest`, IDENTIFIES],
+  // An IPv6 address may end in a zone of any text.
+  ["ipaddress.IPv4Address", WRITES_IPV4],
+  [
+    "datetime.{date,datetime}{,.strptime,.fromisoformat,.now,.utcnow,.today} Date.date",
+    { model: "unrelated", returns: "Date" },
+  ],
+  ["Date.isoformat", { sanitizer: { ...WRITES_DATE.sanitizer, maxArguments: 0 } }],
   ["__file__ __name__ sys.executable", { isFixed: true }],
   ["re.{I,IGNORECASE}", { constant: 2 }],
   ["re.{M,MULTILINE}", { constant: 8 }],
@@ -18,6 +30,7 @@ export const STANDARD: Row[] = [
     "to-string": "str Url.geturl builder.getvalue",
     "parse-number": "int float",
     "to-number": "round abs",
+    extreme: "min max",
     length: "len",
     number: "time.time random.{random,randint} string.{rfind,count} ord",
     "is-digits": "string.{isdigit,isdecimal,isnumeric}",
@@ -31,6 +44,8 @@ export const STANDARD: Row[] = [
     "quotes-url": "urllib.parse.quote{,_plus}",
     json: "json.dumps",
     parsed: "json.{load,loads} re.{findall,finditer,split} urllib.parse.parse_qs{,l}",
+    "calls-back":
+      "threading.Thread multiprocessing.Process asyncio.to_thread functools.partial *.{submit,run_in_executor,add_task}",
     piece: "string.{strip,lstrip,rstrip,removeprefix,removesuffix} Match.group",
     slice: "string.[:]",
     "change-case": "string.{lower,upper,casefold}",
@@ -53,6 +68,6 @@ export const STANDARD: Row[] = [
     identity: "[enter]",
     exit: "sys.exit exit",
     prints: "print",
-    unrelated: "Settings.add_section logging.{getLogger,critical,log} *.{info,warning,error,debug,exception,close}",
+    unrelated: `${HASH} Settings.add_section logging.{getLogger,critical,log} *.{info,warning,error,debug,exception,close}`,
   }),
 ];

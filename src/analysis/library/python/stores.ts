@@ -19,6 +19,7 @@ const SQL: Row[] = [
   ["*.extra", sink("sql", "sql", "1 3 4 where tables order_by")],
   [`${PSYCOPG}.{Identifier,Literal}`, marking("sql", "sql-literal")],
   ["{pymysql,pymysql.converters,MySQLdb}.escape_string", marking("sql", "quoted:sql")],
+  ["*.{fetchone,fetchall,fetchmany}", { isLocal: true }],
   ...modelled({
     identity: `sqlalchemy{,.sql,.sql.expression}.text ${PSYCOPG}.SQL`,
     receiver: "string.bindparams",

@@ -22,6 +22,7 @@ const PROCESSES: Row[] = [
     sink("command", "literal", "all"),
   ],
   ["{shlex,pipes}.quote", marking("command", "shell-word")],
+  ...modelled({ "split-command": "shlex.split", "join-command": "shlex.join" }),
   ["subprocess.{PIPE,STDOUT,DEVNULL}", { constant: -1 }],
 ];
 
@@ -40,7 +41,10 @@ const FILES: Row[] = [
      ${OS_PATH}.{exists,isfile,getsize,getmtime}`,
     sink("path", "file", "0 file path filename name"),
   ],
-  ["open {io,codecs,aiofiles}.open Path.{read_text,read_bytes,open}", { marks: ["file-content"], returns: "File" }],
+  [
+    "open {io,codecs,aiofiles}.open Path.{read_text,read_bytes,open}",
+    { marks: ["file-content"], returns: "File", isLocal: true },
+  ],
   // An archive names the files that it writes.
   ["*.extractall shutil.unpack_archive", sink("path", "folder", "0 1 path unseen")],
   ["*.save", sink("path", "file", "0 dst", { when: spelled("0 dst", TEXT) })],
@@ -66,6 +70,7 @@ const FILES: Row[] = [
   ["os.sep os.path.sep", { constant: "/" }],
   ["pathlib.{Path,PurePath,PosixPath,PurePosixPath} Path.joinpath", { model: "join-rooted-paths", returns: "Path" }],
   ["Path.resolve", { model: "resolve-path", returns: "Path" }],
+  ["Path.parents", {}],
   ["Path.absolute", { model: "to-string", returns: "Path" }],
   ["Path.{parent,expanduser,with_name,with_suffix}", { model: "text", returns: "Path" }],
   ["pathlib.Path.{cwd,home}", { model: "fixed", returns: "Path" }],
@@ -78,6 +83,8 @@ const FILES: Row[] = [
     "join-rooted-paths": `${OS_PATH}.join`,
     "resolve-path": `${OS_PATH}.{abspath,realpath}`,
     "normalize-path": `${OS_PATH}.normpath`,
+    "join-inside": "{flask,werkzeug.utils,werkzeug.security,django.utils._os}.safe_join",
+    "common-path": `${OS_PATH}.commonpath`,
     "is-below": "Path.is_relative_to",
     "demand-below": "Path.relative_to",
     "is-absolute": `${OS_PATH}.isabs`,

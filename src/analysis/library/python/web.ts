@@ -81,6 +81,7 @@ const TEMPLATES: Row[] = [
   ["{bleach,nh3}.clean", CLEANS_MARKUP],
   ...modelled({
     "escapes-markup": "{markupsafe,flask,jinja2}.escape django.utils.html.conditional_escape",
+    "is-on-listed-host": "django.utils.http.url_has_allowed_host_and_scheme",
     "site-url": `${FLASK}.url_for django.{urls,shortcuts}.reverse django.urls.reverse_lazy`,
     exit: `${FLASK}.abort werkzeug.exceptions.abort`,
     unrelated: `${FLASK}.render_template django.shortcuts.render django.template.loader.render_to_string *.route`,
