@@ -1,7 +1,7 @@
 import type { Actor } from "./gate/actor.js";
-import { detailOf, type FindingDetail } from "./gate/detail.js";
 import type { Gate } from "./gate/gate.js";
-import { type FindingFilter, type FindingSummary, listFindings } from "./gate/listing.js";
+import { detailOf, type FindingDetail } from "./gate/views/detail.js";
+import { type FindingFilter, type FindingSummary, listFindings } from "./gate/views/listing.js";
 import type { Entry } from "./journal/entry.js";
 import type { AssessOptions, AssessSummary } from "./pipeline/assess/assess.js";
 import type { Diff, Point } from "./pipeline/diff.js";

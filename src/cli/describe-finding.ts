@@ -3,8 +3,8 @@ import type { Proof } from "../analysis/results.js";
 import { type Evidence, formatLocation, type Location, lastLineOf } from "../engagement/finding.js";
 import { type Advocacy, LAPSES, type Review } from "../engagement/judgements.js";
 import type { RecordedChain } from "../engagement/taint-chains.js";
-import type { FindingDetail, HistoryEvent } from "../gate/detail.js";
-import type { Excerpt } from "../gate/shown-source.js";
+import type { FindingDetail, HistoryEvent } from "../gate/views/detail.js";
+import type { Excerpt } from "../gate/views/shown-source.js";
 import { truncate } from "../text.js";
 import { indented, section, table } from "./table.js";
 

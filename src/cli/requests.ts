@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { FindgateError } from "../errors.js";
 import { fileError, MIB } from "../files.js";
-import { readRequest } from "../gate/parse.js";
+import { readRequest } from "../gate/steps/parse.js";
 import { endOfString } from "../json.js";
 import { decodeText, sniffEncoding } from "../text.js";
 

@@ -5,7 +5,7 @@ import { readInputText } from "../files.js";
 import { type Actor, createActor } from "../gate/actor.js";
 import type { Door } from "../gate/door.js";
 import type { Gate } from "../gate/gate.js";
-import type { Tool } from "../gate/tool-call.js";
+import type { Tool } from "../gate/tools/tool-call.js";
 import { type Call, wrongCall } from "./call.js";
 
 export interface DoorOptions {

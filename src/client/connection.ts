@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { errnoOf, messageOf } from "../errors.js";
-import type { Fault } from "../gate/batch.js";
+import type { Fault } from "../gate/tools/batch.js";
 import { isRecord } from "../record.js";
 import { ClientError } from "./errors.js";
 import type { Identity } from "./wire.js";

@@ -2,8 +2,8 @@
 import { basename, join } from "node:path";
 import { type Actor, createActor } from "../gate/actor.js";
 import type { Answer } from "../gate/answer.js";
-import type { FindingDetail } from "../gate/detail.js";
-import type { FindingFilter, FindingSummary } from "../gate/listing.js";
+import type { FindingDetail } from "../gate/views/detail.js";
+import type { FindingFilter, FindingSummary } from "../gate/views/listing.js";
 import type { Entry } from "../journal/entry.js";
 import type { AssessSummary } from "../pipeline/assess/assess.js";
 import type { Diff, Point } from "../pipeline/diff.js";

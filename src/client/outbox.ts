@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Answer } from "../gate/answer.js";
-import { type Fault, MAX_BATCH, NOT_SUBMITTED } from "../gate/batch.js";
+import { type Fault, MAX_BATCH, NOT_SUBMITTED } from "../gate/tools/batch.js";
 import { isRecord } from "../record.js";
 import { type Connection, errorFrom, isFault } from "./connection.js";
 

@@ -1,7 +1,7 @@
 import type { Actor } from "../gate/actor.js";
 import type { Answer } from "../gate/answer.js";
-import type { FindingFilter, FindingSummary } from "../gate/listing.js";
-import type { Selection } from "../gate/selection.js";
+import type { FindingFilter, FindingSummary } from "../gate/views/listing.js";
+import type { Selection } from "../gate/views/selection.js";
 import { ClientError } from "./errors.js";
 
 export const PAGE = 1_000;

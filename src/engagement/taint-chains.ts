@@ -15,6 +15,8 @@ export interface RecordedChain {
   readonly sink: Hop;
   /** From the source to the sink, both included. */
   readonly hops: readonly Hop[];
+  /** Its source is the machine or the database, not a request. */
+  readonly local?: true;
   readonly specifier_hash: string;
 }
 

@@ -3,7 +3,7 @@ import type { Finding } from "../engagement/finding.js";
 import type { State } from "../engagement/state.js";
 import type { Entry, Via } from "../journal/entry.js";
 import type { Value } from "../policy/policy-set.js";
-import type { World } from "./world.js";
+import type { World } from "./observing/world.js";
 
 /** The version of whatever replay derives again: facts, state and seeds. docs/architecture.md says when it rises. */
 export const RULES = 1;

@@ -9,9 +9,9 @@ import { PolicySet } from "../policy/policy-set.js";
 import type { Workspace } from "../workspace.js";
 import { RULES } from "./action.js";
 import { GateError } from "./errors.js";
-import { fold, openingState, RECOVER } from "./fold.js";
-import { ENGAGEMENT } from "./judge.js";
-import { locateTree, Pinned } from "./pinned.js";
+import { locateTree, Pinned } from "./observing/pinned.js";
+import { fold, openingState, RECOVER } from "./steps/fold.js";
+import { ENGAGEMENT } from "./steps/judge.js";
 
 export interface CasebookOptions {
   readonly workspace: Workspace;

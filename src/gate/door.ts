@@ -1,8 +1,8 @@
 import type { Caller } from "./action.js";
 import type { Actor } from "./actor.js";
 import type { Gate } from "./gate.js";
-import type { Tool } from "./tool-call.js";
-import { toolsFor } from "./tools.js";
+import type { Tool } from "./tools/tool-call.js";
+import { toolsFor } from "./tools/tools.js";
 
 /** A gate, near or far, as one principal meets it. */
 export interface Door {

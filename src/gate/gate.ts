@@ -4,14 +4,14 @@ import { ACTIONS } from "./actions/index.js";
 import { type Actor, createActor } from "./actor.js";
 import type { Answer } from "./answer.js";
 import type { Casebook } from "./casebook.js";
-import { Committer, type Lane } from "./committer.js";
-import { decide } from "./decide.js";
 import { GateError } from "./errors.js";
-import type { Moment } from "./listing.js";
-import { parseRequest } from "./parse.js";
-import { prepare, redact } from "./prepare.js";
-import { respond } from "./respond.js";
-import { World } from "./world.js";
+import { World } from "./observing/world.js";
+import { Committer, type Lane } from "./steps/committer.js";
+import { decide } from "./steps/decide.js";
+import { parseRequest } from "./steps/parse.js";
+import { prepare, redact } from "./steps/prepare.js";
+import { respond } from "./steps/respond.js";
+import type { Moment } from "./views/listing.js";
 
 /** A commit that is being written, with the lock held. */
 export interface OpenCommit {

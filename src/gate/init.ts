@@ -19,11 +19,11 @@ import { storeOf } from "../stores.js";
 import { checkEngagementName, Workspace } from "../workspace.js";
 import { RULES } from "./action.js";
 import { GateError } from "./errors.js";
-import { OPEN } from "./fold.js";
 import { firstBundle, furnish } from "./furnish.js";
-import { judge } from "./judge.js";
-import { signThreatModel, sourceRootOf } from "./pinned.js";
+import { signThreatModel, sourceRootOf } from "./observing/pinned.js";
 import { admit } from "./policy/admission.js";
+import { OPEN } from "./steps/fold.js";
+import { judge } from "./steps/judge.js";
 
 export interface InitOptions {
   /** The folder for policies/, keys/ and journal/. By default, the current one. */

@@ -5,7 +5,7 @@ import { rankOf, type Severity } from "../engagement/severity.js";
 import { standingOf } from "../engagement/standing.js";
 import type { State } from "../engagement/state.js";
 import type { Casebook } from "../gate/casebook.js";
-import { Rehearsal } from "../gate/rehearsal.js";
+import { Rehearsal } from "../gate/steps/rehearsal.js";
 import { type Change, changeOf } from "./diff.js";
 import { type ImportedScan, importScans, type ScanInput } from "./import.js";
 import { repin } from "./repin.js";

@@ -5,8 +5,8 @@ import type { Severity } from "../engagement/severity.js";
 import { standingOf } from "../engagement/standing.js";
 import type { State } from "../engagement/state.js";
 import { FindgateError } from "../errors.js";
-import { fold, openingState } from "../gate/fold.js";
 import type { Gate } from "../gate/gate.js";
+import { fold, openingState } from "../gate/steps/fold.js";
 import type { Entry } from "../journal/entry.js";
 
 export interface Change {

@@ -4,8 +4,8 @@ import type { PocStatus } from "../engagement/judgements.js";
 import { standingOf } from "../engagement/standing.js";
 import type { InputOf, ResultOf } from "../gate/actor.js";
 import type { Answer } from "../gate/answer.js";
-import { storedFinding } from "../gate/detail.js";
 import type { Gate } from "../gate/gate.js";
+import { storedFinding } from "../gate/views/detail.js";
 import type { StageOptions } from "./stage.js";
 
 /** `answer` is the gate's last: to the claim, or to the run if that was denied. Then nothing else is set. */

@@ -4,7 +4,7 @@ import { type ScanStatus, seriesOf, unrecorded } from "../engagement/scans.js";
 import { SEVERITIES, type Severity } from "../engagement/severity.js";
 import { standingOf } from "../engagement/standing.js";
 import type { Pin, State } from "../engagement/state.js";
-import { listFindings, type Moment } from "../gate/listing.js";
+import { listFindings, type Moment } from "../gate/views/listing.js";
 
 /** Where an engagement stands. */
 export interface Status {

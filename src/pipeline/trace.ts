@@ -4,8 +4,8 @@ import { type Finding, formatLocation, type Location } from "../engagement/findi
 import type { State } from "../engagement/state.js";
 import type { Actor, InputOf } from "../gate/actor.js";
 import type { Answer } from "../gate/answer.js";
-import { duplicateGroups, othersIn } from "../gate/duplicates.js";
 import type { Gate } from "../gate/gate.js";
+import { duplicateGroups, othersIn } from "../gate/views/duplicates.js";
 import { type StageOptions, unlessAborted } from "./stage.js";
 
 export interface TracedChain {

@@ -3,7 +3,7 @@ import type { Finding } from "../engagement/finding.js";
 import { type Standing, standingOf } from "../engagement/standing.js";
 import type { Actor } from "../gate/actor.js";
 import type { Gate } from "../gate/gate.js";
-import { attemptProof, leadingWitnesses } from "../gate/witnesses.js";
+import { attemptProof, leadingWitnesses } from "../gate/observing/witnesses.js";
 import { type StageOptions, unlessAborted } from "./stage.js";
 
 export interface TriageOptions extends StageOptions {

@@ -1,6 +1,6 @@
 import { type Location, lastLineOf } from "../engagement/finding.js";
 import { isSecretFinding, REDACTED } from "../gate/secrets/redact.js";
-import type { ShownSource } from "../gate/shown-source.js";
+import type { ShownSource } from "../gate/views/shown-source.js";
 import { groupBy } from "../maps.js";
 import type { PinnedTree } from "../source/tree.js";
 import { truncate } from "../text.js";

@@ -4,7 +4,7 @@ import { formatLocation } from "../engagement/finding.js";
 import { outcomeOf } from "../engagement/run-outcome.js";
 import type { Run } from "../engagement/runs.js";
 import type { Casebook } from "../gate/casebook.js";
-import { eventAt, proofOf } from "../gate/detail.js";
+import { eventAt, proofOf } from "../gate/views/detail.js";
 import type { Capture } from "../sandbox/runner.js";
 import { truncate } from "../text.js";
 import { known } from "./cards.js";

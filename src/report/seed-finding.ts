@@ -8,7 +8,7 @@ import type { ScannerResult } from "../engagement/scanner-result.js";
 import { type Standing, standingOf } from "../engagement/standing.js";
 import type { State } from "../engagement/state.js";
 import type { RecordedChain } from "../engagement/taint-chains.js";
-import { type FindingSummary, summarize } from "../gate/listing.js";
+import { type FindingSummary, summarize } from "../gate/views/listing.js";
 
 export interface SeedFinding extends FindingSummary {
   readonly description: string | null;

@@ -2,7 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { cors } from "hono/cors";
 import { FindgateError } from "../errors.js";
-import { faultOf } from "../gate/batch.js";
+import { faultOf } from "../gate/tools/batch.js";
 import { REFUSAL_STATUS, Refusal } from "./errors.js";
 import { openApiDocument } from "./openapi.js";
 import type { Origins } from "./origins.js";

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { readRequest } from "../gate/parse.js";
+import { readRequest } from "../gate/steps/parse.js";
 import { decodeText } from "../text.js";
 import { Refusal } from "./errors.js";
 

@@ -8,9 +8,9 @@ import {
   PARSE_ERROR,
   Server,
 } from "@modelcontextprotocol/server";
-import { faultOf, reporting, type Submit } from "../gate/batch.js";
-import { Unreadable } from "../gate/parse.js";
-import { callTool, TOOL_INSTRUCTIONS, type Tool } from "../gate/tool-call.js";
+import { Unreadable } from "../gate/steps/parse.js";
+import { faultOf, reporting, type Submit } from "../gate/tools/batch.js";
+import { callTool, TOOL_INSTRUCTIONS, type Tool } from "../gate/tools/tool-call.js";
 import { isRecord } from "../record.js";
 import { VERSION } from "../version.js";
 

@@ -1,7 +1,7 @@
 // The OpenAPI 3.1 document. Each action's path and schema come from the action table.
-import { MAX_BATCH } from "../gate/batch.js";
-import type { Tool } from "../gate/tool-call.js";
-import { allTools } from "../gate/tools.js";
+import { MAX_BATCH } from "../gate/tools/batch.js";
+import type { Tool } from "../gate/tools/tool-call.js";
+import { allTools } from "../gate/tools/tools.js";
 import { VERSION } from "../version.js";
 
 const STRING = { type: "string" };

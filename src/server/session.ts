@@ -3,7 +3,7 @@ import type { Principal } from "../engagement/principals.js";
 import { statusOf, type Token } from "../engagement/tokens.js";
 import type { Caller } from "../gate/action.js";
 import { TOKEN_SYNTAX } from "../gate/actions/access/tokens.js";
-import type { Submit } from "../gate/batch.js";
+import type { Submit } from "../gate/tools/batch.js";
 import { sha256Hex } from "../journal/hash.js";
 import type { Allowance } from "./allowance.js";
 import { Refusal } from "./errors.js";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readRequests } from "../../src/cli/requests.js";
-import { Unreadable } from "../../src/gate/parse.js";
+import { Unreadable } from "../../src/gate/steps/parse.js";
 
 const REQUESTS = [
   { action: "a", title: 'café “{[\\"' },

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { verifyReplay } from "../../src/audit/replay/replay.js";
 import { verifyChain, verifySeed } from "../../src/audit/verify-chain.js";
-import { fold, openingState } from "../../src/gate/fold.js";
+import { fold, openingState } from "../../src/gate/steps/fold.js";
 import { repin } from "../../src/pipeline/repin.js";
 import { writeReport } from "../../src/report/report.js";
 import { seedContents, seedPayload } from "../../src/report/seed.js";

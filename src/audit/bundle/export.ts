@@ -3,8 +3,8 @@ import type { Body, FixProofRun, ReproducerRun } from "../../engagement/runs.js"
 import { standingOf } from "../../engagement/standing.js";
 import type { State } from "../../engagement/state.js";
 import { FindgateError } from "../../errors.js";
-import { storedFinding } from "../../gate/detail.js";
 import type { Gate } from "../../gate/gate.js";
+import { storedFinding } from "../../gate/views/detail.js";
 import { signEnvelope } from "../../journal/dsse.js";
 import type { Manifest } from "../../source/manifest.js";
 import { BUNDLE_FORMAT, type Bundle, digestOf, SIGNED_TYPE, signedBytes } from "./format.js";

@@ -1,7 +1,7 @@
 import type { Predecessor, State } from "../../engagement/state.js";
 import { messageOf } from "../../errors.js";
 import { type GateEntry, RULES } from "../../gate/action.js";
-import { fold, openingState, RECOVER } from "../../gate/fold.js";
+import { fold, openingState, RECOVER } from "../../gate/steps/fold.js";
 import { openCheckpoint } from "../../journal/checkpoint.js";
 import { malformedEntry } from "../../journal/entry.js";
 import { keyNameOf } from "../../journal/keys.js";

@@ -1,5 +1,5 @@
 import type { State } from "../../engagement/state.js";
-import type { Pinned } from "../../gate/pinned.js";
+import type { Pinned } from "../../gate/observing/pinned.js";
 import { LoadedScan } from "../../gate/scans/loaded-scan.js";
 import { readingOf } from "../../gate/scans/shelf.js";
 import type { EvidenceCheck } from "./evidence.js";

@@ -1,7 +1,7 @@
 // The threat models that a journal pins, and which of the auditor's folders holds each one's tree.
 import type { Pin } from "../../engagement/state.js";
 import { messageOf } from "../../errors.js";
-import { Pinned, pinOf } from "../../gate/pinned.js";
+import { Pinned, pinOf } from "../../gate/observing/pinned.js";
 import { REDACTED } from "../../gate/secrets/spans.js";
 import type { Entry } from "../../journal/entry.js";
 import type { Verifier } from "../../journal/note.js";

@@ -1,4 +1,4 @@
-import { Rehearsal } from "../../gate/rehearsal.js";
+import { Rehearsal } from "../../gate/steps/rehearsal.js";
 import { type ImportSummary, importScans, type ScanInput } from "../../pipeline/import.js";
 import { plural } from "../../text.js";
 import type { Call } from "../call.js";

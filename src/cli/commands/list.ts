@@ -1,5 +1,5 @@
 import { formatLocation } from "../../engagement/finding.js";
-import { type FindingFilter, type FindingSummary, listFindings } from "../../gate/listing.js";
+import { type FindingFilter, type FindingSummary, listFindings } from "../../gate/views/listing.js";
 import { plural, truncate } from "../../text.js";
 import type { Call } from "../call.js";
 import { EXIT, type ExitStatus } from "../exit.js";

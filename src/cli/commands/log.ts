@@ -1,4 +1,4 @@
-import { storedFinding } from "../../gate/detail.js";
+import { storedFinding } from "../../gate/views/detail.js";
 import type { Entry } from "../../journal/entry.js";
 import type { Call } from "../call.js";
 import { EXIT, type ExitStatus } from "../exit.js";

@@ -1,5 +1,5 @@
 import type { RepinResult } from "../../gate/actions/source/pin-threat-model.js";
-import { Rehearsal } from "../../gate/rehearsal.js";
+import { Rehearsal } from "../../gate/steps/rehearsal.js";
 import { repin } from "../../pipeline/repin.js";
 import { readThreatModelFile } from "../../source/threat-model-file.js";
 import { plural } from "../../text.js";

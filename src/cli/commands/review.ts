@@ -1,6 +1,6 @@
 import { isClosing, type ReviewOutcome } from "../../engagement/judgements.js";
 import { rankOf, type Severity } from "../../engagement/severity.js";
-import type { FindingSummary } from "../../gate/listing.js";
+import type { FindingSummary } from "../../gate/views/listing.js";
 import { plural } from "../../text.js";
 import { type Call, wrongCall } from "../call.js";
 import { describeChanges } from "../describe-change.js";

@@ -1,4 +1,4 @@
-import { detailOf } from "../../gate/detail.js";
+import { detailOf } from "../../gate/views/detail.js";
 import type { Call } from "../call.js";
 import { describeFinding } from "../describe-finding.js";
 import { EXIT, type ExitStatus } from "../exit.js";

@@ -1,6 +1,6 @@
 import { FindgateError } from "../../errors.js";
 import type { Casebook } from "../../gate/casebook.js";
-import { currentRevision } from "../../gate/revision.js";
+import { currentRevision } from "../../gate/observing/revision.js";
 import { type Status, statusOf } from "../../pipeline/status.js";
 import { plural } from "../../text.js";
 import type { Call } from "../call.js";

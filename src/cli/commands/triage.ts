@@ -1,4 +1,4 @@
-import { describeObstacle } from "../../gate/witnesses.js";
+import { describeObstacle } from "../../gate/observing/witnesses.js";
 import { type TriageSummary, triageFindings } from "../../pipeline/triage.js";
 import { plural, truncate } from "../../text.js";
 import type { Call } from "../call.js";

@@ -1,6 +1,6 @@
-import { storedFinding } from "../../gate/detail.js";
+import { attemptProof, describeObstacle } from "../../gate/observing/witnesses.js";
 import { redactValues } from "../../gate/secrets/redact.js";
-import { attemptProof, describeObstacle } from "../../gate/witnesses.js";
+import { storedFinding } from "../../gate/views/detail.js";
 import type { Call } from "../call.js";
 import { describeProof } from "../describe-finding.js";
 import { EXIT, type ExitStatus } from "../exit.js";

@@ -1,9 +1,9 @@
 import { listAll, resultOf } from "../../client/reading.js";
 import type { Actor } from "../../gate/actor.js";
-import type { FindingDetail } from "../../gate/detail.js";
 import type { Gate } from "../../gate/gate.js";
-import type { FindingSummary } from "../../gate/listing.js";
-import type { Selection } from "../../gate/selection.js";
+import type { FindingDetail } from "../../gate/views/detail.js";
+import type { FindingSummary } from "../../gate/views/listing.js";
+import type { Selection } from "../../gate/views/selection.js";
 import type { Call } from "../call.js";
 import { type DoorOptions, withDoor } from "../with-door.js";
 
@@ -28,8 +28,8 @@ export function withDesk<T>(call: Call<DoorOptions, readonly unknown[]>, use: (d
 /** Whoever can open the journal can read it, so looking adds no entry. */
 async function localDesk(gate: Gate, reviewer: Actor): Promise<Desk> {
   const [{ listFindings }, { detailOf }] = await Promise.all([
-    import("../../gate/listing.js"),
-    import("../../gate/detail.js"),
+    import("../../gate/views/listing.js"),
+    import("../../gate/views/detail.js"),
   ]);
   return {
     reviewer,

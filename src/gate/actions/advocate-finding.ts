@@ -4,8 +4,8 @@ import { ADVOCATE_VERDICTS, stampOf, type Witness, type WitnessGrade } from "../
 import { whyUnprovable } from "../../engagement/marks.js";
 import { defineAction } from "../action.js";
 import { findingId, prose } from "../fields.js";
-import { findingNamed } from "../finding-facts.js";
-import { attemptProof, describeObstacle, type GradedWitness, gradeWitnesses, witness } from "../witnesses.js";
+import { attemptProof, describeObstacle, type GradedWitness, gradeWitnesses, witness } from "../observing/witnesses.js";
+import { findingNamed } from "../steps/finding-facts.js";
 
 const input = z.strictObject({
   finding: findingId,

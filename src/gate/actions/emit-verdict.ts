@@ -4,7 +4,7 @@ import { standingOf } from "../../engagement/standing.js";
 import type { State } from "../../engagement/state.js";
 import { defineAction } from "../action.js";
 import { findingId, line, prose } from "../fields.js";
-import { findingNamed } from "../finding-facts.js";
+import { findingNamed } from "../steps/finding-facts.js";
 
 const input = z.strictObject({
   finding: findingId,

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { defineAction } from "../action.js";
 import { findingId } from "../fields.js";
-import { findingNamed } from "../finding-facts.js";
+import { findingNamed } from "../steps/finding-facts.js";
 
 export const issueSeed = defineAction({
   summary: "Begin a handoff. A report asks this, then `emit_to_seed` for every finding, in one commit.",

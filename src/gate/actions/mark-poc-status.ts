@@ -5,7 +5,7 @@ import type { ReproducerRun } from "../../engagement/runs.js";
 import type { State } from "../../engagement/state.js";
 import { defineAction } from "../action.js";
 import { findingId, id } from "../fields.js";
-import { findingNamed } from "../finding-facts.js";
+import { findingNamed } from "../steps/finding-facts.js";
 
 const input = z.strictObject({
   finding: findingId,

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { stampOf } from "../../engagement/judgements.js";
 import { defineAction } from "../action.js";
 import { findingIds, line, prose } from "../fields.js";
-import { linkFacts, unknownFindings } from "../finding-facts.js";
+import { linkFacts, unknownFindings } from "../steps/finding-facts.js";
 
 export const recordAttackChain = defineAction({
   summary: "Link stored findings, in the order in which an attacker would use them, into one attack chain.",

@@ -5,7 +5,7 @@ import { standingOf } from "../../engagement/standing.js";
 import { defineAction } from "../action.js";
 import { InvalidRequest } from "../errors.js";
 import { findingId, hasWords, prose, severity } from "../fields.js";
-import { findingNamed } from "../finding-facts.js";
+import { findingNamed } from "../steps/finding-facts.js";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 

@@ -8,6 +8,7 @@ import { rankOf } from "../../engagement/severity.js";
 import type { State } from "../../engagement/state.js";
 import { anchorOf } from "../../source/anchor.js";
 import { defineAction } from "../action.js";
+import { line, place, prose, severity } from "../fields.js";
 import {
   type CitedResults,
   citationBasis,
@@ -16,10 +17,9 @@ import {
   readCitedResults,
   resolveCitations,
   type Sighting,
-} from "../citations.js";
-import { line, place, prose, severity } from "../fields.js";
-import type { Pinned } from "../pinned.js";
-import { fileAt } from "../quotes.js";
+} from "../observing/citations.js";
+import type { Pinned } from "../observing/pinned.js";
+import { fileAt } from "../observing/quotes.js";
 import type { Claim } from "../scans/read-results.js";
 import { isInScope } from "../scans/scope.js";
 import { isSecretFinding, REDACTED, withoutLiteralsOf } from "../secrets/redact.js";

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { stampOf } from "../../engagement/judgements.js";
 import { defineAction } from "../action.js";
-import { citations, observeCitations, resolveCitations } from "../citations.js";
 import { prose } from "../fields.js";
+import { citations, observeCitations, resolveCitations } from "../observing/citations.js";
 
 export const trackHypothesis = defineAction({
   summary: "Track an idea that is worth following. A finding can then cite it by the id in `resource`.",

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { stampOf } from "../../engagement/judgements.js";
 import { defineAction } from "../action.js";
 import { findingIds, line } from "../fields.js";
-import { linkFacts, unknownFindings } from "../finding-facts.js";
+import { linkFacts, unknownFindings } from "../steps/finding-facts.js";
 
 export const writeKnowledgeTriple = defineAction({
   summary: "Write down something that stored findings taught, for later engagements to recall.",

@@ -6,8 +6,8 @@ import { type Case, compareCase } from "../../sandbox/compare.js";
 import { applyPatch } from "../../sandbox/patch.js";
 import type { Runner } from "../../sandbox/runner.js";
 import type { Changes } from "../../sandbox/view.js";
+import type { World } from "../observing/world.js";
 import { redactValues } from "../secrets/redact.js";
-import type { World } from "../world.js";
 import { keepBody, keeperOf, keptText } from "./keeper.js";
 import { CannotRun, tryRunning } from "./workbench.js";
 

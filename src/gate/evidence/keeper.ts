@@ -3,9 +3,9 @@ import { lastLineOf } from "../../engagement/finding.js";
 import type { Body, Execution } from "../../engagement/runs.js";
 import { sha256Hex } from "../../journal/hash.js";
 import type { Capture } from "../../sandbox/runner.js";
+import type { World } from "../observing/world.js";
 import { isSecretFinding, redactText } from "../secrets/redact.js";
-import { ShownSource } from "../shown-source.js";
-import type { World } from "../world.js";
+import { ShownSource } from "../views/shown-source.js";
 
 /** Where evidence goes, redacted. Each method answers with the hash of what it kept. */
 export type Keeper = Pick<World, "keep" | "keepText">;

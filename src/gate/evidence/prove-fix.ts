@@ -3,7 +3,7 @@ import type { FixProof, FixWitness } from "../../engagement/runs.js";
 import { sha256Hex } from "../../journal/hash.js";
 import { applyPatch } from "../../sandbox/patch.js";
 import type { Script } from "../../sandbox/script.js";
-import type { World } from "../world.js";
+import type { World } from "../observing/world.js";
 import { type Candidate, runCases } from "./behaviour.js";
 import type { DeclaredOutputs } from "./inputs.js";
 import { keepBody, keeperOf, keptText } from "./keeper.js";

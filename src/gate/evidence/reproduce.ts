@@ -1,7 +1,7 @@
 import type { Location } from "../../engagement/finding.js";
 import type { Reproduction } from "../../engagement/runs.js";
 import type { Script } from "../../sandbox/script.js";
-import type { World } from "../world.js";
+import type { World } from "../observing/world.js";
 import { keepBody, keepCapture, keeperOf } from "./keeper.js";
 import { watchFor } from "./watch.js";
 import { tryRunning } from "./workbench.js";

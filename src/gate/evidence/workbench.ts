@@ -7,7 +7,7 @@ import { Runner, type RunnerOptions } from "../../sandbox/runner.js";
 import { TreeView, type ViewFile, type ViewLink } from "../../sandbox/view.js";
 import type { PinnedTree } from "../../source/tree.js";
 import type { Workspace } from "../../workspace.js";
-import type { World } from "../world.js";
+import type { World } from "../observing/world.js";
 
 /** Something stands in the way of a run. It is recorded as the run's obstacle, and is no error of the request. */
 export class CannotRun extends FindgateError<

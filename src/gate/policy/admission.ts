@@ -7,8 +7,8 @@ import { type Bundle, filesOf } from "../../policy/bundle.js";
 import { invalidPolicies, PolicyError, type Problem, problemAt } from "../../policy/errors.js";
 import { firstDifference } from "../../policy/format.js";
 import type { PolicySet } from "../../policy/policy-set.js";
-import { questionOf } from "../judge.js";
 import { redactValues } from "../secrets/redact.js";
+import { questionOf } from "../steps/judge.js";
 import { checkInvariants, explainResult } from "./invariants.js";
 import { findUnsupplied, type Supplied, suppliedFacts } from "./supplied.js";
 

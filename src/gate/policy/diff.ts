@@ -5,11 +5,11 @@ import type { Entry } from "../../journal/entry.js";
 import type { PolicySet } from "../../policy/policy-set.js";
 import type { GateEntry } from "../action.js";
 import { ACTIONS, actionNamed } from "../actions/index.js";
-import { fold, openingState } from "../fold.js";
 import type { Gate } from "../gate.js";
 import { OPENING } from "../init.js";
-import { judge } from "../judge.js";
-import { type Moment, withheldBy } from "../listing.js";
+import { fold, openingState } from "../steps/fold.js";
+import { judge } from "../steps/judge.js";
+import { type Moment, withheldBy } from "../views/listing.js";
 
 type Outcome = Pick<Entry, "decision" | "reasons">;
 

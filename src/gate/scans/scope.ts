@@ -1,5 +1,5 @@
 import type { Location } from "../../engagement/finding.js";
-import type { Pinned } from "../pinned.js";
+import type { Pinned } from "../observing/pinned.js";
 
 /** The scope speaks of the tree's files only, so what lies elsewhere or nowhere is never excluded by it. */
 export function isInScope({ tree, inScope }: Pinned, location: Location | null): boolean {

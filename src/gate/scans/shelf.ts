@@ -4,9 +4,9 @@ import type { ScanOptions } from "../../engagement/scans.js";
 import type { State } from "../../engagement/state.js";
 import { getOrCreate } from "../../maps.js";
 import { InvalidRequest } from "../errors.js";
-import type { Pinned } from "../pinned.js";
-import type { Unresolved } from "../quotes.js";
-import type { World } from "../world.js";
+import type { Pinned } from "../observing/pinned.js";
+import type { Unresolved } from "../observing/quotes.js";
+import type { World } from "../observing/world.js";
 import type { LoadedScan } from "./loaded-scan.js";
 import type { ReadResult } from "./read-results.js";
 

@@ -2,10 +2,10 @@
 import type { Finding } from "../../engagement/finding.js";
 import type { Attempt, Verdict } from "../../engagement/judgements.js";
 import { messageOf } from "../../errors.js";
-import { duplicateGroups, type Group } from "../../gate/duplicates.js";
 import type { Gate } from "../../gate/gate.js";
-import { cut } from "../../gate/parse.js";
-import { ShownSource } from "../../gate/shown-source.js";
+import { cut } from "../../gate/steps/parse.js";
+import { duplicateGroups, type Group } from "../../gate/views/duplicates.js";
+import { ShownSource } from "../../gate/views/shown-source.js";
 import { type StageOptions, unlessAborted } from "../stage.js";
 import { isAssessed, resultOf, subjectOf, type VerificationResult } from "./record.js";
 import { assessmentSchema, bearingOn, mechanicalVerifier, type VerificationTask, type Verifier } from "./verifier.js";

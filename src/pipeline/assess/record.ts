@@ -4,8 +4,8 @@ import type { Attempt, Verdict } from "../../engagement/judgements.js";
 import { outcomeOf } from "../../engagement/run-outcome.js";
 import { standingOf } from "../../engagement/standing.js";
 import type { State } from "../../engagement/state.js";
-import { type Group, othersIn } from "../../gate/duplicates.js";
-import { summarize } from "../../gate/listing.js";
+import { type Group, othersIn } from "../../gate/views/duplicates.js";
+import { summarize } from "../../gate/views/listing.js";
 import { isTriggerable, type Subject } from "./verifier.js";
 
 export interface VerificationResult {

@@ -4,7 +4,7 @@ import { weaknessOfCwe } from "../../analysis/weakness.js";
 import type { Finding } from "../../engagement/finding.js";
 import { MECHANICAL_VERIFIER, type Verdict } from "../../engagement/judgements.js";
 import { line, prose } from "../../gate/fields.js";
-import type { FindingSummary } from "../../gate/listing.js";
+import type { FindingSummary } from "../../gate/views/listing.js";
 import type { ThreatModelSpec } from "../../source/threat-model.js";
 
 export const assessmentSchema = z.object({

@@ -3,7 +3,7 @@ import type { Caller } from "../../gate/action.js";
 import type { Actor } from "../../gate/actor.js";
 import type { Answer } from "../../gate/answer.js";
 import type { Gate } from "../../gate/gate.js";
-import type { Pinned } from "../../gate/pinned.js";
+import type { Pinned } from "../../gate/observing/pinned.js";
 import { PipelineError } from "../errors.js";
 import type { ModelChain } from "../models/chain.js";
 import type { StageOptions } from "../stage.js";

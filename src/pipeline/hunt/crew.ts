@@ -1,8 +1,8 @@
 import type { StageResult } from "../../engagement/hunts.js";
 import type { Answer } from "../../gate/answer.js";
-import { Unreadable } from "../../gate/parse.js";
-import { callTool, type Submit, TOOL_INSTRUCTIONS } from "../../gate/tool-call.js";
-import { toolsFor } from "../../gate/tools.js";
+import { Unreadable } from "../../gate/steps/parse.js";
+import { callTool, type Submit, TOOL_INSTRUCTIONS } from "../../gate/tools/tool-call.js";
+import { toolsFor } from "../../gate/tools/tools.js";
 import { isRecord } from "../../json.js";
 import { getOrCreate } from "../../maps.js";
 import { plural, truncate } from "../../text.js";

@@ -3,10 +3,10 @@ import type { Finding } from "../../../engagement/finding.js";
 import { ADVOCATE_VERDICTS, POC_STATUSES, VERDICTS } from "../../../engagement/judgements.js";
 import { defineAction } from "../../action.js";
 import { findingId, line, severity } from "../../fields.js";
-import { findingNamed } from "../../finding-facts.js";
-import { type FindingSummary, type Moment, summarize, withheldBy } from "../../listing.js";
-import { isSelected } from "../../selection.js";
-import type { World } from "../../world.js";
+import type { World } from "../../observing/world.js";
+import { findingNamed } from "../../steps/finding-facts.js";
+import { type FindingSummary, type Moment, summarize, withheldBy } from "../../views/listing.js";
+import { isSelected } from "../../views/selection.js";
 import { forEachPolitely, pageFields, pageOf } from "./paging.js";
 import { pathMatcher, pathPattern } from "./patterns.js";
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Entry } from "../../../journal/entry.js";
 import { defineAction } from "../../action.js";
 import { findingId, line } from "../../fields.js";
-import { findingNamed } from "../../finding-facts.js";
+import { findingNamed } from "../../steps/finding-facts.js";
 import { numberOf } from "./findings.js";
 import { pageFields, pageOf } from "./paging.js";
 import { pathMatcher, pathPattern } from "./patterns.js";
@@ -46,7 +46,7 @@ export const recallKnowledge = defineAction({
   facts: (_state, { input }) => ({ context: { other_engagements: input.other_engagements } }),
 
   async reply(_entry, { state, gate }, input) {
-    const { recalled, recallOthers } = await import("../../recall.js");
+    const { recalled, recallOthers } = await import("../../views/recall.js");
     const others = input.other_engagements ? await recallOthers(gate) : undefined;
     const words = input.query?.toLowerCase().split(/\s+/) ?? [];
     const matching = [...state.triples.map((triple) => recalled(state.name, triple)), ...(others?.triples ?? [])]

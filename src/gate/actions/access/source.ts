@@ -5,9 +5,9 @@ import { plural, truncate } from "../../../text.js";
 import { defineAction } from "../../action.js";
 import { InvalidRequest } from "../../errors.js";
 import { placeFields } from "../../fields.js";
-import { fileAt } from "../../quotes.js";
-import { ShownSource } from "../../shown-source.js";
-import type { World } from "../../world.js";
+import { fileAt } from "../../observing/quotes.js";
+import type { World } from "../../observing/world.js";
+import { ShownSource } from "../../views/shown-source.js";
 import { forEachPolitely, pageFields, pageOf } from "./paging.js";
 import { holdsInOrder, pathMatcher, pathPattern } from "./patterns.js";
 

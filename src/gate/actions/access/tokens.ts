@@ -7,7 +7,7 @@ import { sha256Hex } from "../../../journal/hash.js";
 import { defineAction } from "../../action.js";
 import { InvalidRequest } from "../../errors.js";
 import { id, line, name } from "../../fields.js";
-import type { World } from "../../world.js";
+import type { World } from "../../observing/world.js";
 
 /** 256 random bits: too many to guess, so a plain hash is enough to keep them. */
 export const TOKEN_SYNTAX = /^findgate_[\w-]{43}$/;

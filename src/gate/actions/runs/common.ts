@@ -10,8 +10,8 @@ import type { Script } from "../../../sandbox/script.js";
 import type { Facts, GateEntry } from "../../action.js";
 import { timeoutSeconds } from "../../evidence/inputs.js";
 import { findingId, sha256 } from "../../fields.js";
-import { findingNamed } from "../../finding-facts.js";
-import type { World } from "../../world.js";
+import type { World } from "../../observing/world.js";
+import { findingNamed } from "../../steps/finding-facts.js";
 
 type AboutFinding = {
   readonly finding: string;

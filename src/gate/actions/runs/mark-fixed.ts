@@ -3,7 +3,7 @@ import { FAULTS, faultsOf } from "../../../engagement/fix-chain.js";
 import { stampOf } from "../../../engagement/judgements.js";
 import { defineAction } from "../../action.js";
 import { findingId, id } from "../../fields.js";
-import { findingNamed } from "../../finding-facts.js";
+import { findingNamed } from "../../steps/finding-facts.js";
 
 export const markFixed = defineAction({
   summary: "Record that a patch fixes a finding. It needs a run of run_fix_proof in which every link holds.",

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { defineAction } from "../../action.js";
 import { InvalidRequest } from "../../errors.js";
 import { findingId, line, sha256 } from "../../fields.js";
-import { findingNamed } from "../../finding-facts.js";
+import { findingNamed } from "../../steps/finding-facts.js";
 
 export const retireRegressionCase = defineAction({
   summary: "As a person, release later patches from a regression case, because that behaviour is meant to change.",

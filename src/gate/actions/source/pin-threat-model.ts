@@ -41,7 +41,7 @@ export const pinThreatModel = defineAction({
   basis: ({ findings, scans }) => `${findings.size} ${scans.sightings}`,
 
   observe: async ({ threat_model }, world): Promise<RepinObservation> =>
-    (await import("../../revision.js")).observeRevision(threat_model, world),
+    (await import("../../observing/revision.js")).observeRevision(threat_model, world),
 
   facts: () => ({}),
 
