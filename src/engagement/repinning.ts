@@ -3,7 +3,7 @@ import { isClosed } from "./attention.js";
 import { addNote, type Finding, formatLocation, type Location, type Note } from "./finding.js";
 import { isClosing, LAPSES, type Review, type Witness } from "./judgements.js";
 import { rankOf } from "./severity.js";
-import { standingOf } from "./standing.js";
+import { type Standing, standingOf } from "./standing.js";
 import type { Pin, State } from "./state.js";
 
 /** What became of a finding whose file changed, or which entered or left the scope. Only differences are set. */
@@ -50,51 +50,64 @@ export function applyRepinning(state: State, { pin, moves, reproofs }: Repinning
   state.pin(pin, seq);
 
   for (const { finding, was } of before) {
-    const note = (kind: Note["kind"], text: string): void => addNote(finding, { seq, kind, text });
-    const endings: string[] = [];
+    const carried = { finding, was, seq, pin, isNewTree };
     const move = moveOf.get(finding.id);
-    if (move) {
-      applyMove(finding, move, note);
-      const change = move.lost ?? move.changed;
-      const cause = change && LAPSES[change];
-      if (finding.scanner && isNewTree) finding.scanner.fileChanged = true;
-      state.scans.index.add(finding);
-      if (change) for (const review of finding.reviews) if (restsOnTheCode(review, finding)) review.lapsed ??= change;
-      if (was.closingReview?.lapsed) endings.push(`It was closed as ${was.closingReview.outcome}, but ${cause}.`);
-      if (move.lost) note("lost", `It keeps its old location: ${cause}.`);
-      else if (cause && endings.length === 0) note("changed", `In the new tree, ${cause}.`);
-    }
-
-    if (was.rebutted && finding.advocacy) {
-      // One that was rebutted while the repin was being prepared has no new proof.
-      const reproof = reproofOf.get(finding.id);
-      if (reproof && "proof" in reproof && reproof.seq === finding.advocacy.seq) {
-        const { proof, witnesses } = reproof;
-        finding.advocacy = {
-          ...finding.advocacy,
-          proof,
-          witnesses,
-          specifier_hash: pin.specifier_hash,
-          proved_again: seq,
-        };
-        note("proved_again", "Its rebuttal was proved again.");
-      } else {
-        const obstacle = reproof && "obstacle" in reproof ? reproof.obstacle : "It was not proved again.";
-        endings.push(`Its rebuttal does not hold under the new ${isNewTree ? "tree" : "threat model"}. ${obstacle}`);
-      }
-    }
-
+    const endings = [
+      move && applyMove(state, carried, move),
+      was.rebutted && applyReproof(carried, reproofOf.get(finding.id)),
+    ].filter(Boolean);
     if (endings.length === 0) continue;
-    if (isClosed(standingOf(state, finding, time))) note("changed", endings.join(" "));
-    else note("reopened", `Reopened. ${endings.join(" ")}`);
+    if (isClosed(standingOf(state, finding, time))) note(carried, "changed", endings.join(" "));
+    else note(carried, "reopened", `Reopened. ${endings.join(" ")}`);
   }
 }
 
-function applyMove(finding: Finding, move: Move, note: (kind: Note["kind"], text: string) => void): void {
+/** A finding on its way from one pin to the next. */
+interface Carried {
+  readonly finding: Finding;
+  readonly was: Standing;
+  readonly seq: number;
+  readonly pin: Pin;
+  readonly isNewTree: boolean;
+}
+
+function note({ finding, seq }: Carried, kind: Note["kind"], text: string): void {
+  addNote(finding, { seq, kind, text });
+}
+
+/** Returns why the review that closed it no longer stands, if the move ended one. */
+function applyMove(state: State, carried: Carried, move: Move): string | undefined {
+  const { finding, was, isNewTree } = carried;
   if (move.location && finding.location) {
-    note("moved", `Moved from ${formatLocation(finding.location)} to ${formatLocation(move.location)}.`);
+    note(carried, "moved", `Moved from ${formatLocation(finding.location)} to ${formatLocation(move.location)}.`);
   }
   Object.assign(finding, moved(finding, move));
+  if (finding.scanner && isNewTree) finding.scanner.fileChanged = true;
+  state.scans.index.add(finding);
+
+  const change = move.lost ?? move.changed;
+  if (!change) return undefined;
+  const cause = LAPSES[change];
+  for (const review of finding.reviews) if (restsOnTheCode(review, finding)) review.lapsed ??= change;
+  if (move.lost) note(carried, "lost", `It keeps its old location: ${cause}.`);
+  if (was.closingReview?.lapsed) return `It was closed as ${was.closingReview.outcome}, but ${cause}.`;
+  if (!move.lost) note(carried, "changed", `In the new tree, ${cause}.`);
+  return undefined;
+}
+
+/** Returns why its rebuttal no longer stands, if it does not. */
+function applyReproof(carried: Carried, reproof: Reproof | undefined): string | undefined {
+  const { finding, seq, pin, isNewTree } = carried;
+  if (!finding.advocacy) return undefined;
+  // One that was rebutted while the repin was being prepared has no new proof.
+  if (reproof && "proof" in reproof && reproof.seq === finding.advocacy.seq) {
+    const { proof, witnesses } = reproof;
+    finding.advocacy = { ...finding.advocacy, proof, witnesses, specifier_hash: pin.specifier_hash, proved_again: seq };
+    note(carried, "proved_again", "Its rebuttal was proved again.");
+    return undefined;
+  }
+  const obstacle = reproof && "obstacle" in reproof ? reproof.obstacle : "It was not proved again.";
+  return `Its rebuttal does not hold under the new ${isNewTree ? "tree" : "threat model"}. ${obstacle}`;
 }
 
 /** A review that makes less of a finding was a judgement of the old code. `remediated` expects the code to change. */

@@ -2,12 +2,13 @@ import type { Span } from "../ir/ir.js";
 import { anyOf } from "../values/join.js";
 import { contentsOf, oneOf, type Value } from "../values/value.js";
 import type { WeaknessClass } from "../weakness.js";
+import { judgeCommandLine, judgeSettings, judgeShell } from "./command-lines.js";
+import { judgeQuery } from "./documents.js";
 import type { Grammar } from "./grammar.js";
 import { HTML } from "./html.js";
 import { Judgement } from "./judgement.js";
 import { FILE_PATH, FOLDER_PATH, REDIRECT_URL, REQUEST_URL } from "./locations.js";
 import { CODE, LDAP_FILTER, LDAP_NAME, SQL, TEMPLATE, XPATH } from "./queries.js";
-import { judgeCommandLine, judgeQuery, judgeSettings, judgeShell } from "./structures.js";
 
 const GRAMMARS = {
   sql: SQL,

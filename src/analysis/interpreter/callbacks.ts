@@ -6,10 +6,10 @@ import { NEVER } from "../program/exposure.js";
 import { anyOf } from "../values/join.js";
 import { isNullish, isRequestData, type Option, unknown, type Value } from "../values/value.js";
 import { type Arguments, canInline, passArguments, positional, runLater } from "./invoke.js";
-import type { Site } from "./library-calls.js";
 import { repeatFreely } from "./loops.js";
 import { elementOf } from "./members.js";
 import { resultOf } from "./promises.js";
+import type { Site } from "./site.js";
 import { freeVariablesOf, methodsOf, storeOf } from "./variables.js";
 
 const FOR_EACH_ITEM = /^(forEach|map|flatMap|filter|some|every|find|findIndex|anyMatch|allMatch|ifPresent)$/;

@@ -3,14 +3,11 @@ import { nameOf } from "../ir/walk.js";
 import { accepts } from "../program/dispatch.js";
 import { anyOf } from "../values/join.js";
 import { cellOf, oneOf, unknown, type Value } from "../values/value.js";
+import { positional } from "./invoke.js";
+import type { Site } from "./site.js";
+import { callFunction } from "./tree-calls.js";
 
-/** Calls a function of the tree from the site. */
-type Caller = (site: Site, target: Target, given?: Arguments) => Value;
-
-import { type Arguments, positional, type Target } from "./invoke.js";
-import type { Site } from "./library-calls.js";
-
-export function construct(callFunction: Caller, site: Site, cls: Class): Value {
+export function construct(site: Site, cls: Class): Value {
   const { run, at } = site;
   const { program } = run.world;
   const ancestry = program.ancestry(cls);
@@ -28,13 +25,7 @@ export function construct(callFunction: Caller, site: Site, cls: Class): Value {
   if (hasLateFields || isMixed) run.heap.escape(self, at);
   for (const { fields } of ancestry.toReversed())
     if (fields?.body.length) callFunction(site, { fn: fields, self }, positional());
-  const result = initialize(
-    callFunction,
-    site,
-    at.fn.module.dialect.enforcesTypes ? [cls] : ancestry,
-    self,
-    hasForeignBase,
-  );
+  const result = initialize(site, at.fn.module.dialect.enforcesTypes ? [cls] : ancestry, self, hasForeignBase);
   const isReplaced =
     ancestry.some(({ methods }) => methods.has("__new__")) ||
     result.options.some(({ kind }) => kind !== "constant" && at.fn.module.dialect.prototypes);
@@ -42,13 +33,7 @@ export function construct(callFunction: Caller, site: Site, cls: Class): Value {
 }
 
 /** Runs the constructor of the first of the classes that has one. */
-export function initialize(
-  callFunction: Caller,
-  site: Site,
-  classes: readonly Class[],
-  self: Value,
-  hasForeignBase: boolean,
-): Value {
+export function initialize(site: Site, classes: readonly Class[], self: Value, hasForeignBase: boolean): Value {
   const { run, call, at } = site;
   const constructors =
     classes.find((cls) => cls.constructors.length > 0)?.constructors.filter((fn) => accepts(fn, site.args.length)) ??

@@ -23,6 +23,12 @@ import { readVariable } from "./variables.js";
 /** The members that every JavaScript object has. */
 export const INHERITED = new Set(Object.getOwnPropertyNames(Object.prototype));
 
+/** The class that the option is, or is an instance of. */
+export function classOf(run: Run, option: Option): Class | undefined {
+  if (option.kind === "class") return option.cls;
+  return option.kind === "unknown" ? option.instanceOf : run.heap.cell(option)?.cls;
+}
+
 export function fieldOf(run: Run, cls: Class | undefined, name: string, at: Span): Taint {
   const top = cls && (run.world.program.ancestry(cls).findLast(({ isInterface }) => !isInterface) ?? cls);
   const key = `${(top?.initializer ?? at.fn).module.path} ${top?.qualifiedName} ${name}`;

@@ -20,7 +20,9 @@ import {
   knownString,
   NOTHING,
   type Option,
+  type OptionOf,
   oneOf,
+  type Unknown,
   unknown,
   unknownOption,
   type Value,
@@ -88,41 +90,64 @@ export function readMember(run: Run, object: Value, name: string, site: Expressi
 
 function memberOf(run: Run, receiver: Value, option: Option, name: string, site: Expression): Value {
   const { at } = site;
-  const { module } = at.fn;
-  const { program } = run.world;
+  const { prototypes } = at.fn.module.dialect;
   const cell = run.heap.cell(option);
-  if (isNullish(option)) return module.dialect.prototypes ? constant(undefined) : NOTHING;
-  if (cell?.shape === "instance" || (cell?.shape === "record" && module.dialect.prototypes))
+  if (isNullish(option)) return prototypes ? constant(undefined) : NOTHING;
+  if (cell?.shape === "instance" || (cell?.shape === "record" && prototypes))
     return readField(run, option, cell, name, at);
   if (name === "length" && (cell || isString(option))) return lengthOf(run, oneOf([option]), at);
-  if (option.kind === "module" || option.kind === "package" || option.kind === "class") {
-    const definition = program.member(option, name, module);
-    const methods = option.kind === "class" ? lookUpMethod(program, program.ancestry(option.cls), name).targets : [];
-    if (methods.length > 0)
-      return anyOf([oneOf(methods.map((fn) => ({ kind: "function", fn }))), unknown(`the method ${name}`, at)]);
-    return definition.kind === "library"
-      ? readLibraryName(run, definition.name, site)
-      : valueOfDefinition(run, definition, at);
-  }
-  if (
-    name === "default" &&
-    module.dialect.prototypes &&
-    (option.kind === "function" || (option.kind === "unknown" && option.library))
-  )
-    return oneOf([option]);
-  if (option.kind !== "unknown" && option.kind !== "text")
-    return opaque(run, `the member ${name}`, [oneOf([option])], at);
+  if (option.kind === "module" || option.kind === "package" || option.kind === "class")
+    return declaredMember(run, option, name, site);
+  const isOwnDefault = option.kind === "function" || (option.kind === "unknown" && option.library);
+  if (name === "default" && prototypes && isOwnDefault) return oneOf([option]);
+  return option.kind === "unknown" || option.kind === "text"
+    ? foreignMember(run, receiver, option, name, site)
+    : opaque(run, `the member ${name}`, [oneOf([option])], at);
+}
+
+function declaredMember(
+  run: Run,
+  holder: OptionOf<"module" | "package" | "class">,
+  name: string,
+  site: Expression,
+): Value {
+  const { at } = site;
+  const { program } = run.world;
+  const methods = holder.kind === "class" ? lookUpMethod(program, program.ancestry(holder.cls), name).targets : [];
+  if (methods.length > 0)
+    return anyOf([oneOf(methods.map((fn) => ({ kind: "function", fn }))), unknown(`the method ${name}`, at)]);
+  const definition = program.member(holder, name, at.fn.module);
+  return definition.kind === "library"
+    ? readLibraryName(run, definition.name, site)
+    : valueOfDefinition(run, definition, at);
+}
+
+/** A member of what is not followed: the tables may know it, and otherwise it inherits its holder's taint. */
+function foreignMember(
+  run: Run,
+  receiver: Value,
+  option: OptionOf<"unknown" | "text">,
+  name: string,
+  site: Expression,
+): Value {
+  const { at } = site;
+  const { module } = at.fn;
+  const { program } = run.world;
   const bases = option.kind === "unknown" && option.instanceOf ? program.libraryBasesOf(option.instanceOf) : [];
   const found = program.catalog.findMember(module, option.library ? [option.library, "*"] : [...bases, "*"], name);
-
   const property = found && readProperty(run, found.name, found.behaviour, receiver, site);
   if (property) return property;
   if (option.kind === "text") return opaque(run, `the member ${name}`, [receiver], at);
   if (option.instanceOf) return readUnknownField(run, option, option.instanceOf, name, at);
-  if (option.library && option.taints.length === 0 && !option.isGuess && found?.behaviour.constant === undefined) {
+  if (option.library && option.taints.length === 0 && !option.isGuess) {
     const definition = program.member({ kind: "library", name: option.library }, name, module);
     if (definition.kind !== "library") return valueOfDefinition(run, definition, at);
   }
+  return unknownMember(run, option, name, site);
+}
+
+function unknownMember(run: Run, option: Unknown, name: string, site: Expression): Value {
+  const { at } = site;
   const attached = attachedTo(run, option, name, at);
   const taints = uniteTaints(
     run.world.membersOf(option.taints, name),

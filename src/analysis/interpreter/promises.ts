@@ -6,8 +6,8 @@ import { anyOf } from "../values/join.js";
 import { taintsOf } from "../values/text.js";
 import { type Option, oneOf, unknownOption, type Value } from "../values/value.js";
 import { canInline, passArguments, positional, resultTaint, runLater } from "./invoke.js";
-import type { Site } from "./library-calls.js";
 import type { Run } from "./run.js";
+import type { Site } from "./site.js";
 
 const PENDING = "Promise.pending";
 

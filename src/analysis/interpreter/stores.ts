@@ -6,16 +6,18 @@ import { uniteTaints } from "../values/blur.js";
 import { anyOf, join } from "../values/join.js";
 import { taintsOf } from "../values/text.js";
 import {
+  type Cell,
   constant,
   isNumber,
   knownInteger,
   knownString,
   type Option,
   oneOf,
+  type Taint,
   unknownOption,
   type Value,
 } from "../values/value.js";
-import { attachedTo, fieldOf } from "./fields.js";
+import { attachedTo, classOf, fieldOf } from "./fields.js";
 import { isExact, loosen, withEntry } from "./heap.js";
 import type { Run } from "./run.js";
 import { reach } from "./sinks.js";
@@ -55,44 +57,61 @@ export function absorb(run: Run, object: Value, added: readonly Value[], at: Spa
   for (const state of [run.state, ...run.handlers]) state.facts.delete(object.id);
 }
 
+/** Assigning these changes what kind of object it is. */
+const SPECIAL_MEMBERS = ["__proto__", "__class__", "__dict__"];
+
+interface Write {
+  readonly name: string;
+  readonly value: Value;
+  readonly at: Span;
+  /** The object may also stay as it was. */
+  readonly isWeak: boolean;
+}
+
 /** `isBare` is for an undeclared name, which may be an inherited field or a global. */
 export function writeMember(run: Run, object: Value, name: string, value: Value, at: Span, isBare = false): void {
-  const { program } = run.world;
-  const { module } = at.fn;
   if (isBare) run.heap.escape(value, at);
+  const write = { name, value, at, isWeak: isBare || object.options.length > 1 };
   for (const option of object.options) {
-    const cell = run.heap.cell(option);
-    const cls =
-      cell?.cls ?? (option.kind === "unknown" ? option.instanceOf : option.kind === "class" ? option.cls : undefined);
-    const variable = option.kind === "module" ? option.module.exports.get(name) : cls && program.staticOf(cls, name);
-    const attached = option.kind === "unknown" ? attachedTo(run, option, name, at) : undefined;
-    const node = variable ? storeOf(run, variable) : cls ? fieldOf(run, cls, name, at) : attached;
-    if (node && run.isInRoot) run.flow(value, node.origin, at, `stored in ${name}`);
-    const hasFields = cell?.shape === "instance" || (cell?.shape === "record" && module.dialect.prototypes);
-    if (hasFields && name !== "__proto__" && name !== "__class__" && name !== "__dict__") {
-      const ancestry = cls ? program.ancestry(cls) : [];
-      const [declaring, hidden] = ancestry.filter(({ fieldTypes }) => fieldTypes.has(name));
-      const isAmbiguous = hidden !== undefined || (ancestry.length > 1 && isClassPrivate(name));
-      const stored = declaring
-        ? coerce(run, value, declaring.fieldTypes.get(name), { ...at, fn: declaring.initializer })
-        : value;
-      if (variable) run.heap.escape(value, at);
-      run.heap.update(
-        option,
-        at,
-        [stored],
-        (old) => withEntry(old, constant(name), stored, at),
-        isBare || isAmbiguous || object.options.length > 1,
-        name,
-      );
-    } else {
-      run.heap.escape(oneOf([option]), at);
-      const holders = option.kind === "unknown" && option.library ? [option.library, "*"] : ["*"];
-      const found = program.catalog.findMember(module, holders, name);
-      if (found?.behaviour.assigned) reach(run, found.name, found.behaviour.assigned, [value], at);
-    }
+    const node = run.isInRoot ? nodeOf(run, option, name, at) : undefined;
+    if (node) run.flow(value, node.origin, at, `stored in ${name}`);
+    const shape = run.heap.cell(option)?.shape;
+    const hasFields = shape === "instance" || (shape === "record" && at.fn.module.dialect.prototypes);
+    if (hasFields && !SPECIAL_MEMBERS.includes(name)) writeField(run, option, write);
+    else writeForeignMember(run, option, write);
   }
   if (object.options.some(({ kind }) => kind !== "object")) absorb(run, object, [value], at, name);
+}
+
+/** The node of the dataflow graph that stands for a member of this object. */
+function nodeOf(run: Run, option: Option, name: string, at: Span): Taint | undefined {
+  const cls = classOf(run, option);
+  const variable =
+    option.kind === "module" ? option.module.exports.get(name) : cls && run.world.program.staticOf(cls, name);
+  if (variable) return storeOf(run, variable);
+  if (cls) return fieldOf(run, cls, name, at);
+  return option.kind === "unknown" ? attachedTo(run, option, name, at) : undefined;
+}
+
+function writeField(run: Run, option: Option, { name, value, at, isWeak }: Write): void {
+  const { program } = run.world;
+  const cls = classOf(run, option);
+  const ancestry = cls ? program.ancestry(cls) : [];
+  const [declaring, hidden] = ancestry.filter(({ fieldTypes }) => fieldTypes.has(name));
+  const isAmbiguous = hidden !== undefined || (ancestry.length > 1 && isClassPrivate(name));
+  const stored = declaring
+    ? coerce(run, value, declaring.fieldTypes.get(name), { ...at, fn: declaring.initializer })
+    : value;
+  if (cls && program.staticOf(cls, name)) run.heap.escape(value, at);
+  const change = (old: Cell): Cell => withEntry(old, constant(name), stored, at);
+  run.heap.update(option, at, [stored], change, isWeak || isAmbiguous, name);
+}
+
+function writeForeignMember(run: Run, option: Option, { name, value, at }: Write): void {
+  run.heap.escape(oneOf([option]), at);
+  const holders = option.kind === "unknown" && option.library ? [option.library, "*"] : ["*"];
+  const found = run.world.program.catalog.findMember(at.fn.module, holders, name);
+  if (found?.behaviour.assigned) reach(run, found.name, found.behaviour.assigned, [value], at);
 }
 
 export function writeIndex(run: Run, object: Value, key: Value, value: Value, at: Span): void {

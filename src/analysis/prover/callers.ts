@@ -1,6 +1,6 @@
 // Every call of a function, or why they cannot all be known.
 import type { World } from "../interpreter/world.js";
-import type { Call, Expression, Fn, Variable } from "../ir/ir.js";
+import type { Call, Expression, Fn, Span, Variable } from "../ir/ir.js";
 import { spanOf, where } from "../ir/walk.js";
 import { accepts } from "../program/dispatch.js";
 import { Stopped } from "./obstacle.js";
@@ -18,71 +18,91 @@ const REFLECTION = [
   "__getattribute__",
 ];
 
+/** A function, and how code can name it. */
+interface Callee {
+  readonly fn: Fn;
+  readonly name: string;
+  /** The variable that it is assigned to. */
+  readonly holder: Variable | undefined;
+  /** Code can name it as a member, and not only through its variable. */
+  readonly isVisible: boolean;
+}
+
 export function callersOf(world: World, fn: Fn): Call[] {
-  const { program, mutation } = world;
-  const names = program.names(fn.module);
-  const holder =
-    fn.creation?.parent?.kind === "assign" && fn.creation.parent.target.kind === "variable"
-      ? fn.creation.parent.target.variable
-      : undefined;
-  const name = holder?.name ?? fn.name;
-  const stop = (code: string, why: string, at = spanOf(fn)): never => {
-    throw new Stopped(code, `the callers of ${name || "the function"} are not all known: ${why}`, at);
-  };
-  if (
-    fn.annotations.some((annotation) => annotation.name !== "staticmethod") ||
-    fn.wrapped ||
-    world.entries.all.has(fn)
-  )
-    stop("escaping-function", "a decorator, an annotation or a framework has hold of it");
-  const isHandedOn = fn.creation?.parent?.kind === "assign" && fn.creation.parent.parent?.kind !== "evaluate";
-  if (fn.kind !== "method" && (!holder || isHandedOn)) stop("escaping-function", "it is not only called by its name");
-  const isListed = names.strings
-    .get(name)
-    .some(({ at }) => at.fn.module === fn.module || !fn.module.dialect.prototypes);
-  if (fn.isPublic || (fn.module.dialect.prototypes && holder?.publicNames.length))
-    stop("exported-function", "it is exported, so code outside the tree may call it");
+  const assignment = fn.creation?.parent;
+  const target = assignment?.kind === "assign" ? assignment.target : undefined;
+  const holder = target?.kind === "variable" ? target.variable : undefined;
   const isVisible = fn.kind === "method" || (holder?.publicNames.length ?? 0) > 0;
-  if (isVisible && isListed) stop("reflection", "its name stands in a string, by which it may be looked up");
-  const reflection =
-    holder?.reflectedAt[0] ??
-    (fn.kind === "method"
-      ? reflectiveLookup(world, fn)
-      : isVisible
-        ? (mutation.leakOf(fn.module)?.at ?? moduleTable(world, fn))
-        : undefined);
-  if (reflection) stop("reflection", `the code at ${where(reflection)} can reach it without naming it`, reflection);
-  const blind = isVisible ? program.blindMention(fn.module, name) : undefined;
-  if (blind) stop("parse-error", `${blind.path} may call it, but ${blind.reason}`);
+  const callee = { fn, name: holder?.name ?? fn.name, holder, isVisible };
+  demandUnshared(world, callee);
+  demandNoReflection(world, callee);
+  const calls = callsOf(world, callee);
+  if (calls.length === 0) stop(callee, "escaping-function", "nothing in the tree calls it");
+  return calls;
+}
 
-  const page = isVisible && !fn.isPrivate && !fn.module.dialect.prototypes ? program.mentions.find(name) : undefined;
-  if (page) stop("reflection", `${page} may name it to a framework`);
+function stop({ fn, name }: Callee, code: string, why: string, at = spanOf(fn)): never {
+  throw new Stopped(code, `the callers of ${name || "the function"} are not all known: ${why}`, at);
+}
 
-  const uses = [
-    ...(holder?.reads ?? []),
-    ...(isVisible ? names.reads.get(name).filter((use) => mayMean(world, use, fn, holder)) : []),
-  ];
+function demandUnshared({ entries }: World, callee: Callee): void {
+  const { fn, holder } = callee;
+  if (fn.annotations.some(({ name }) => name !== "staticmethod") || fn.wrapped || entries.all.has(fn))
+    stop(callee, "escaping-function", "a decorator, an annotation or a framework has hold of it");
+  const isHandedOn = fn.creation?.parent?.kind === "assign" && fn.creation.parent.parent?.kind !== "evaluate";
+  if (fn.kind !== "method" && (!holder || isHandedOn))
+    stop(callee, "escaping-function", "it is not only called by its name");
+  if (fn.isPublic || (fn.module.dialect.prototypes && holder?.publicNames.length))
+    stop(callee, "exported-function", "it is exported, so code outside the tree may call it");
+}
+
+function demandNoReflection(world: World, callee: Callee): void {
+  const { program, mutation } = world;
+  const { fn, name, holder, isVisible } = callee;
+  const { module } = fn;
+  const strings = isVisible ? program.names(module).strings.get(name) : [];
+  if (strings.some(({ at }) => at.fn.module === module || !module.dialect.prototypes))
+    stop(callee, "reflection", "its name stands in a string, by which it may be looked up");
+  const lookup = (): Span | undefined =>
+    fn.kind === "method" ? reflectiveLookup(world, fn) : (mutation.leakOf(module)?.at ?? moduleTable(world, fn));
+  const reflection = holder?.reflectedAt[0] ?? (isVisible ? lookup() : undefined);
+  if (reflection)
+    stop(callee, "reflection", `the code at ${where(reflection)} can reach it without naming it`, reflection);
+  if (!isVisible) return;
+  const blind = program.blindMention(module, name);
+  if (blind) stop(callee, "parse-error", `${blind.path} may call it, but ${blind.reason}`);
+  const page = fn.isPrivate || module.dialect.prototypes ? undefined : program.mentions.find(name);
+  if (page) stop(callee, "reflection", `${page} may name it to a framework`);
+}
+
+/** The variable that `from module import name` binds, if nothing else can reach it. */
+function importedAs({ mutation }: World, use: Expression, name: string): Variable | undefined {
+  const { parent } = use;
+  const isImport = use.kind === "member" && use.object.kind === "import";
+  if (!isImport || parent?.kind !== "assign" || parent.target.kind !== "variable") return undefined;
+  const { variable } = parent.target;
+  const isPlain = variable.name === name && variable.reflectedAt.length === 0;
+  return isPlain && !mutation.leakOf(variable.owner.module) ? variable : undefined;
+}
+
+function callsOf(world: World, callee: Callee): Call[] {
+  const { fn, name, holder, isVisible } = callee;
+  const members = isVisible ? world.program.names(fn.module).reads.get(name) : [];
+  const uses = new Set([...(holder?.reads ?? []), ...members.filter((use) => mayMean(world, use, fn, holder))]);
   const calls: Call[] = [];
-  const aliases = new Set<Variable>();
   for (const use of uses) {
     const { parent } = use;
-    const alias =
-      parent?.kind === "assign" &&
-      parent.target.kind === "variable" &&
-      use.kind === "member" &&
-      use.object.kind === "import"
-        ? parent.target.variable
-        : undefined;
     if (parent?.kind === "call" && parent.callee === use) {
       if (accepts(fn, parent.args.length)) calls.push(parent);
-    } else if (alias?.name === name && alias.reflectedAt.length === 0 && !mutation.leakOf(alias.owner.module)) {
-      if (!aliases.has(alias)) uses.push(...alias.reads);
-      aliases.add(alias);
-    } else if (!(fn.module.dialect.enforcesTypes && parent?.kind !== "opaque"))
-      stop("escaping-function", `it is used as a value at ${where(use.at)}`, use.at);
+      continue;
+    }
+    const alias = importedAs(world, use, name);
+    // In Java only a method reference makes a value of a method. Any other use of the name is a field.
+    const isField = fn.module.dialect.enforcesTypes && parent?.kind !== "opaque";
+    if (!alias && !isField) stop(callee, "escaping-function", `it is used as a value at ${where(use.at)}`, use.at);
+    for (const read of alias?.reads ?? []) uses.add(read);
   }
-  if (calls.length === 0) stop("escaping-function", "nothing in the tree calls it");
-  return [...new Set(calls)];
+  return calls;
 }
 
 /** False only where the declarations show that a use of the same name means something else. */
@@ -99,7 +119,7 @@ function mayMean({ program }: World, use: Expression, fn: Fn, holder: Variable |
   return !holder || found?.kind !== "function" || found.fn === fn;
 }
 
-function reflectiveLookup({ program }: World, fn: Fn) {
+function reflectiveLookup({ program }: World, fn: Fn): Span | undefined {
   const names = program.names(fn.module);
   const isComputed = ({ args }: Call): boolean =>
     !args.some(({ value }) => value.kind === "literal" && typeof value.value === "string");
@@ -108,7 +128,7 @@ function reflectiveLookup({ program }: World, fn: Fn) {
 }
 
 /** `sys.modules` and `importlib` hand out any module. */
-function moduleTable(world: World, fn: Fn) {
+function moduleTable(world: World, fn: Fn): Span | undefined {
   const { program } = world;
   const names = program.names(fn.module);
   const isTable = (use: Expression): boolean => use.kind === "member" && program.define(use.object).kind === "library";

@@ -295,6 +295,10 @@ export function mapContents(cell: Cell, change: (value: Value) => Value): Cell {
   return { ...cell, slots, items: cell.items.map(change), rest: change(cell.rest), restKeys: change(cell.restKeys) };
 }
 
+export function isFromSource({ taints }: Unknown): boolean {
+  return taints.some(({ origin }) => origin.kind === "source");
+}
+
 /** Parsed from a request, so that it holds no functions: if it has a method of lists, it is a list. */
 export function isRequestData(option: Option): boolean {
   return (

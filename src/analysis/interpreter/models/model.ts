@@ -1,6 +1,6 @@
 import type { Behaviour } from "../../library/table.js";
 import type { Value } from "../../values/value.js";
-import type { Site } from "../library-calls.js";
+import type { Site } from "../site.js";
 
 /** A call of a library function. The receiver has no options if the function is not a method. */
 export interface Invocation extends Site {
