@@ -4,6 +4,7 @@ import { nameOf } from "../ir/walk.js";
 import { dispatchMethod } from "../program/dispatch.js";
 import { uniteTaints } from "../values/blur.js";
 import { anyOf } from "../values/join.js";
+import { derived } from "../values/text.js";
 import {
   type Cell,
   constant,
@@ -30,8 +31,8 @@ export function classOf(run: Run, option: Option): Class | undefined {
 }
 
 export function fieldOf(run: Run, cls: Class | undefined, name: string, at: Span): Taint {
-  const top = cls && (run.world.program.ancestry(cls).findLast(({ isInterface }) => !isInterface) ?? cls);
-  const key = `${(top?.initializer ?? at.fn).module.path} ${top?.qualifiedName} ${name}`;
+  const home = cls && run.world.fields.homeOf(cls, name);
+  const key = `${(home?.initializer ?? at.fn).module.path} ${home?.qualifiedName} ${name}`;
   return { origin: run.world.origin(key, "store", at, name), trail: undefined, isHeld: true };
 }
 
@@ -73,7 +74,7 @@ export function readField(run: Run, option: Option, cell: Cell, name: string, at
     found.push(readUnknownField(run, cell.escaped, cell.cls, name, at));
   }
   const { escaped } = cell;
-  const taints = escaped ? uniteTaints(run.world.membersOf(escaped.taints, name), escaped.taints) : [];
+  const taints = escaped ? run.world.taintsOfMember(escaped.taints, name) : [];
   return run.heap.readFrom(
     escaped ? { ...cell, escaped: { ...escaped, taints } } : cell,
     found.filter(({ options }) => options.length > 0),
@@ -133,7 +134,7 @@ export function readUnknownField(run: Run, instance: Unknown, cls: Class, name: 
   const getters = targets.filter(({ wrapped }) => wrapped).map((fn) => resultTaint(run, fn, at));
   const library = run.isTracing && holdsPage(run, cls, name) ? "Page" : guessed(run, name, at);
   const field = unknown(`the field ${name}`, at, {
-    taints: uniteTaints(instance.taints, [fieldOf(run, cls, name, at), ...getters]),
+    taints: uniteTaints(derived(instance.taints), [fieldOf(run, cls, name, at), ...getters]),
     library,
     isGuess: library !== undefined,
   });

@@ -60,7 +60,7 @@ function invoke(invocation: LibraryCall): Value {
   if (sanitizer) return callSanitizer(invocation, sanitizer);
 
   const giveUp = (why: string): Value => callUnknown(invocation, receiver, why, library, isGuess);
-  const modelled = model && !hasSpread ? MODELS[model](invocation) : undefined;
+  const modelled = model && (!hasSpread || model === "unrelated") ? MODELS[model](invocation) : undefined;
   if (sinks && !reachSinks(invocation, modelled) && !modelled)
     return giveUp("it is not used as any sink of that name is");
   if (run.state.isDead) return modelled ?? receiver;

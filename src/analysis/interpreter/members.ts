@@ -149,10 +149,7 @@ function foreignMember(
 function unknownMember(run: Run, option: Unknown, name: string, site: Expression): Value {
   const { at } = site;
   const attached = attachedTo(run, option, name, at);
-  const taints = uniteTaints(
-    run.world.membersOf(option.taints, name),
-    attached ? [...option.taints, attached] : option.taints,
-  );
+  const taints = uniteTaints(run.world.taintsOfMember(option.taints, name), attached ? [attached] : []);
   const library = libraryPath(option.library, name)?.replace(/^jakarta\./, "javax.");
   const why =
     library && taints.length === 0

@@ -52,6 +52,18 @@ function callInherited(site: Site, { cls, self, name }: MethodCall, why: string)
   return callLibrary(site, inherited.name, inherited.behaviour, self, true);
 }
 
+/** Whether a Java method takes one of the tree's classes where the call has a string, or the reverse. */
+function isOtherOverload({ run, args }: Site, { module, parameters }: Fn): boolean {
+  if (!module.dialect.enforcesTypes) return false;
+  return parameters.some(({ variable: { type, at }, gathers }, position) => {
+    const given = args[position]?.options.filter((option) => !isNullish(option)) ?? [];
+    if (!type || gathers || given.length === 0) return false;
+    if (type === "String") return given.every((option) => classOf(run, option));
+    const resolved = run.world.program.files.resolveType(type, at);
+    return resolved !== null && typeof resolved === "object" && given.every(isString);
+  });
+}
+
 function dispatchTargets(site: Site, { targets, gap }: Dispatch, method: MethodCall): Alternative[] {
   const { run, at } = site;
   const { mutation, fields } = run.world;
@@ -61,7 +73,8 @@ function dispatchTargets(site: Site, { targets, gap }: Dispatch, method: MethodC
   const doubt = gap ?? (patch && `${where(patch)} may replace it`);
   if (targets.length === 0) return [() => callInherited(site, method, doubt ?? "no class in the tree defines it")];
   run.assumptions.add("No code outside the tree extends the tree's classes.");
-  const known = targets.map((fn) => () => callMethod(site, fn, method));
+  const fitting = run.isTracing ? targets.filter((fn) => !isOtherOverload(site, fn)) : [];
+  const known = (fitting.length > 0 ? fitting : targets).map((fn) => () => callMethod(site, fn, method));
   return doubt ? [...known, () => callUnknown(site, method.self, doubt)] : known;
 }
 

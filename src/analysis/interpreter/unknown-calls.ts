@@ -10,7 +10,7 @@ import { argumentsOf, type Site } from "./site.js";
 import { parameterTaint } from "./sources.js";
 import { absorb } from "./stores.js";
 
-const FETCHES_ELSEWHERE = /repository|dao|service|mapper|session|context|client/i;
+const FETCHES_ELSEWHERE = /repository|dao|service|mapper|session|context|client|entitymanager/i;
 
 /** A callback that watched code hands out from inside another function may hold a sink that the finding means. */
 export function followCallbacks(site: Site): void {
@@ -104,7 +104,9 @@ export function callUnknown(site: Site, receiver: Value, why: string, library?: 
 
   const own = run.heap.taintsIn(receiver, at);
   const returnsArguments = library !== undefined && !isGuess && isHelper(site, library);
-  const passed = returnsArguments ? uniteTaints(own, taintsOf(given)) : own;
+  // What `get` hands out is still a part of the receiver.
+  const kept = nameOf(call.callee) === "get" ? own : derived(own);
+  const taints = returnsArguments ? uniteTaints(kept, derived(taintsOf(given))) : kept;
   if (run.isInRoot && call.callee.kind === "member") passToCallbacks(site, receiver);
 
   run.heap.escape(receiver, at, 0, undefined, derived(taintsOf(given)));
@@ -112,7 +114,7 @@ export function callUnknown(site: Site, receiver: Value, why: string, library?: 
   release(site, receiver);
   if (isGivenSuspect && wasTested(receiver)) absorb(run, receiver, args, at);
   return unknown(`the result of ${name}, a call that is not followed (${why})`, at, {
-    taints: nameOf(call.callee) === "get" ? passed : derived(passed),
+    taints,
     library,
     isGuess,
   });

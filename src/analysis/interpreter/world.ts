@@ -5,6 +5,7 @@ import { Exposure } from "../program/exposure.js";
 import { Fields } from "../program/fields.js";
 import { Mutation } from "../program/mutation.js";
 import type { Program } from "../program/program.js";
+import { uniteTaints } from "../values/blur.js";
 import type { Origin, Taint, Value } from "../values/value.js";
 import { Exhausted } from "./exhausted.js";
 import { Run, type RunOptions } from "./run.js";
@@ -67,6 +68,15 @@ export class World {
       this.#members.set(holder, members.set(name, origin));
       return [{ origin, trail: undefined, isHeld }];
     });
+  }
+
+  /** The taints of one member: its own nodes and its holder's. What is put into it goes to the nearest node alone. */
+  taintsOfMember(holders: readonly Taint[], name: string): readonly Taint[] {
+    const own = this.membersOf(holders, name);
+    const inherited = holders.map((taint) =>
+      taint.isHeld && !taint.origin.isMember ? { ...taint, isHeld: false } : taint,
+    );
+    return own.length === 0 ? holders : uniteTaints(own, inherited);
   }
 
   /** Runs a function with nothing known about its arguments. */

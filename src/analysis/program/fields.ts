@@ -1,4 +1,5 @@
 // Who can set the fields of a class: by their names, which can be listed, or in bulk, which cannot.
+import { getOrCreate } from "../../maps.js";
 import type { Assignment, Call, Class, Expression, Fn, Module, Span } from "../ir/ir.js";
 import { nameOf, nodesIn, spanOf } from "../ir/walk.js";
 import type { Program } from "./program.js";
@@ -40,6 +41,7 @@ export class Fields {
   readonly #program: Program;
   readonly #bulkWrites = new Map<string, BulkWrites>();
   readonly #fillers = new Map<Class, Span | undefined>();
+  readonly #homes = new Map<Class, Map<string, Class>>();
 
   constructor(program: Program) {
     this.#program = program;
@@ -48,6 +50,21 @@ export class Fields {
   /** The classes that an instance of this one, or of one below it, may get members from. */
   relatives(cls: Class): Class[] {
     return [...new Set(this.#program.progeny(cls).flatMap((member) => this.#program.ancestry(member)))];
+  }
+
+  /** The highest class that declares or uses a field. Two siblings that each have one of that name do not share it. */
+  homeOf(cls: Class, name: string): Class {
+    return getOrCreate(
+      getOrCreate(this.#homes, cls, () => new Map()),
+      name,
+      () => {
+        const { reads, stores } = this.#program.names(cls.initializer.module);
+        const users = new Set([...reads.get(name), ...stores.get(name)].map(({ at }) => at.fn.owner));
+        const isHome = (ancestor: Class): boolean =>
+          !ancestor.isInterface && (ancestor.fieldTypes.has(name) || users.has(ancestor));
+        return this.#program.ancestry(cls).findLast(isHome) ?? cls;
+      },
+    );
   }
 
   /** A place that may replace any static member or method of the class. */

@@ -156,3 +156,44 @@ test("where both reach a sink the chain is the request's, and it starts at the l
   });
   expect(chains).toEqual([{ weakness: "command", lines: [3, 3], local: undefined }]);
 });
+
+const FLASK = "import os\nfrom flask import Flask, make_response, render_template, request\napp = Flask(__name__)\n";
+const route = (body) => `@app.route("/")\ndef view():\n    ${body}\n`;
+const TASKS = `${FLASK}class Task: pass
+class Greet(Task):
+    def remember(self, name): self.name = name
+    def run(self): os.system("echo " + self.name)
+class Clean(Task):
+    def run(self): os.system("rm " + self.name)
+`;
+
+test("sibling classes do not share a field that their base class never mentions", async () => {
+  const chains = await chainsIn({ "a.py": TASKS + route('Greet().remember(request.args["n"])') });
+  expect(chains.map(({ lines }) => lines[1])).toEqual([7]);
+});
+
+test("what is put into one member of a shared object does not taint the others", async () => {
+  const settings = `${FLASK}from config import load\nclass Settings: pass\nsettings = Settings()\nload(settings)
+def used(): os.system("ls " + settings.recent["name"])
+def unused(): os.system("ls " + settings.folder)\n`;
+  const chains = await chainsIn({ "a.py": settings + route('settings.recent["name"] = request.args["n"]') });
+  expect(chains.map(({ lines }) => lines[1])).toEqual([8]);
+});
+
+test("a template's result is not its data, also when that is spread", async () => {
+  const view = route('return make_response(render_template("a.html", **request.args))');
+  expect(await chainsIn({ "a.py": FLASK + view })).toEqual([]);
+});
+
+test("a string is not traced into the overload that takes a class", async () => {
+  const chains = await chainsIn({
+    "A.java": `import javax.servlet.http.*;
+class A extends HttpServlet { static class Job { String command; }
+  void run(Job job) throws Exception { Runtime.getRuntime().exec("ls " + job); }
+  void run(String name) throws Exception { Runtime.getRuntime().exec("ls " + name); }
+  protected void doGet(HttpServletRequest request, HttpServletResponse response) throws Exception {
+    run(request.getParameter("a"));
+} }`,
+  });
+  expect(chains.map(({ lines }) => lines[1])).toEqual([4]);
+});

@@ -64,6 +64,8 @@ export const HANDOVER_MODELS = {
   },
   /** What is looked up by name is mostly the tree's own, so calls on it may mean the tree's methods. */
   reflects: ({ run, args, at }) => (run.isTracing ? opaque(run, "found by its name", args.slice(0, 1), at) : undefined),
+  /** It reads from the database, and not from what its receiver was given. */
+  fetches: ({ run, at }) => (run.isTracing ? unknown("from the database", at) : undefined),
   /** `System.arraycopy` and `getChars`, which both take the target third. */
   "copies-into": (invocation) => {
     const { run, args, at } = invocation;

@@ -20,6 +20,7 @@ const SQL: Row[] = [
   [`${PSYCOPG}.{Identifier,Literal}`, marking("sql", "sql-literal")],
   ["{pymysql,pymysql.converters,MySQLdb}.escape_string", marking("sql", "quoted:sql")],
   ["*.{fetchone,fetchall,fetchmany}", { isLocal: true }],
+  ["*.query", { model: "fetches", isLocal: true }],
   ...modelled({
     identity: `sqlalchemy{,.sql,.sql.expression}.text ${PSYCOPG}.SQL`,
     receiver: "string.bindparams",
