@@ -71,11 +71,18 @@ function invoke(invocation: LibraryCall): Value {
 }
 
 /** The place at which the tree may replace a function whose row a proof would rely on. */
-function patchOf({ run, name, behaviour: { sanitizer, model, isDeclared }, at }: LibraryCall): string | undefined {
+function patchOf({
+  run,
+  call,
+  name,
+  behaviour: { sanitizer, model, isDeclared },
+  at,
+}: LibraryCall): string | undefined {
   const isTrusted = sanitizer !== undefined || (model !== undefined && model !== "unrelated");
   const isSyntax = name.includes("[");
   const isDeclaredInTree = isDeclared && !name.includes(".");
-  const patch = isTrusted && !isSyntax && !isDeclaredInTree && run.world.mutation.libraryPatchOf(at.fn.module, name);
+  const patch =
+    isTrusted && !isSyntax && !isDeclaredInTree && run.world.mutation.libraryPatchOf(at.fn.module, name, call.callee);
   return patch ? where(patch.at) : undefined;
 }
 

@@ -113,3 +113,11 @@ export function isLoopBody({ creation, deferred }: Fn): boolean {
     call.args[0]?.value === creation
   );
 }
+
+export function isDiscarded({ parent }: Expression): boolean {
+  return parent?.kind === "evaluate" || (parent?.kind === "sequence" && isDiscarded(parent));
+}
+
+export function isCallee(use: Expression): boolean {
+  return use.parent?.kind === "call" && use.parent.callee === use;
+}

@@ -1,8 +1,10 @@
 // What code elsewhere in the tree can do to a variable, or to a library's function.
 
+import { getOrCreate } from "../../maps.js";
 import { type Assignment, type Expression, type Module, type Variable, WHOLE_EXPORT } from "../ir/ir.js";
-import { nameOf, where } from "../ir/walk.js";
+import { isCallee, isDiscarded, nameOf, where } from "../ir/walk.js";
 import { type Fields, isBulkWriter, isFresh, selfOf } from "./fields.js";
+import { isHandedOn } from "./library-objects.js";
 import type { Program } from "./program.js";
 
 export interface Writers {
@@ -17,6 +19,7 @@ export class Mutation {
   readonly #writers = new Map<Variable, Writers>();
   readonly #patches = new Map<string, Expression | undefined>();
   readonly #leaks = new Map<Module, Expression | undefined>();
+  readonly #handedOn = new Map<string, boolean>();
   readonly #patchedWholly = new Map<string, Map<string, Expression>>();
 
   constructor(program: Program, fields: Fields) {
@@ -48,8 +51,8 @@ export class Mutation {
     return this.#patches.get(key);
   }
 
-  /** A place where the tree may replace this function of a library. */
-  libraryPatchOf(module: Module, qualifiedName: string): Expression | undefined {
+  /** A place where the tree may replace this function of a library, which is called as `callee`. */
+  libraryPatchOf(module: Module, qualifiedName: string, callee?: Expression): Expression | undefined {
     if (module.dialect.enforcesTypes) return undefined;
     const parts = qualifiedName.split(".");
     const [root = ""] = parts;
@@ -61,7 +64,11 @@ export class Mutation {
         (store.target.kind === "member" && this.#program.define(store.target.object).kind === "library");
       const replaced = this.#program.names(module).stores.get(root).find(isGlobal);
       const holder = parts.map((_, count) => wholly.get(parts.slice(0, count + 1).join("."))).find(Boolean);
-      return replaced ?? holder ?? (parts.length > 1 ? this.patchOf(module, name) : wholly.get("builtins"));
+      return (
+        replaced ??
+        holder ??
+        (parts.length > 1 ? this.#memberPatchOf(module, qualifiedName, callee) : wholly.get("builtins"))
+      );
     }
     const isPrototype = ({ target }: Assignment): boolean => {
       if (target.kind !== "member") return false;
@@ -79,6 +86,22 @@ export class Mutation {
         this.#usesOfModule(module).find((use) => use.parent?.kind !== "member" && !isDiscarded(use) && !isCallee(use)),
       );
     return this.#leaks.get(module);
+  }
+
+  /** `groups.join = …` cannot replace `path.join`, unless the tree passes `path` around. */
+  #memberPatchOf(module: Module, qualifiedName: string, callee: Expression | undefined): Expression | undefined {
+    const dot = qualifiedName.lastIndexOf(".");
+    const [object, name] = [qualifiedName.slice(0, dot), qualifiedName.slice(dot + 1)];
+    const anyPatch = this.patchOf(module, name);
+    const called = anyPatch && callee && this.#program.define(callee);
+    if (called?.kind !== "library" || called.name !== qualifiedName) return anyPatch;
+    const key = `${module.dialect.family} ${object}`;
+    if (getOrCreate(this.#handedOn, key, () => isHandedOn(this.#program, module, object))) return anyPatch;
+    const mayHit = ({ target }: Assignment): boolean =>
+      target.kind !== "member" ||
+      this.#program.define(target.object).kind === "library" ||
+      nameOf(target.object) === object.split(".").at(-1);
+    return this.#program.names(module).stores.get(name).find(mayHit) ?? this.#patchByString(module, name);
   }
 
   #patchByString(module: Module, name: string): Expression | undefined {
@@ -186,12 +209,4 @@ export class Mutation {
       kind === "module" && variable.publicNames.some((name) => name !== WHOLE_EXPORT) ? this.leakOf(module) : undefined;
     return leak && `${where(leak.at)} hands on its whole module`;
   }
-}
-
-function isDiscarded({ parent }: Expression): boolean {
-  return parent?.kind === "evaluate" || (parent?.kind === "sequence" && isDiscarded(parent));
-}
-
-function isCallee(use: Expression): boolean {
-  return use.parent?.kind === "call" && use.parent.callee === use;
 }

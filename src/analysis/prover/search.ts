@@ -60,7 +60,7 @@ export class Search {
     if (isExhausted)
       throw new Stopped(
         "budget",
-        `${root.name || "the code"} at ${where(spanOf(root))} is too long or too intricate to follow`,
+        `the code${root.name && ` of ${root.name}`} at ${where(spanOf(root))} is too long or too intricate to follow`,
         spanOf(root),
       );
     const [flaw] = run.doubts.filter(({ code }) => code !== "unknown-call");
