@@ -16,6 +16,7 @@ import { construct, initialize } from "./construct.js";
 import { stringify } from "./conversions.js";
 import { classOf } from "./fields.js";
 import { functionMethodTargets, valueTargets } from "./function-targets.js";
+import { callGenerated } from "./generated-methods.js";
 import { callLibrary } from "./library-calls.js";
 import { byLibrary, readMember } from "./members.js";
 import { callByName, listedTargets } from "./named-targets.js";
@@ -46,6 +47,8 @@ function callInherited(site: Site, { cls, self, name }: MethodCall, why: string)
   const { program } = run.world;
   if (cls.isEnum && name === "valueOf") return coerce(run, unknown(cls.name, at), cls.qualifiedName, at);
   if (cls.isEnum && name === "name") return stringify(run, [oneOf([enumConstant(cls, at)])], at);
+  const generated = callGenerated(site, cls, self, name);
+  if (generated) return generated;
   const inherited = program.catalog.findMember(at.fn.module, [...program.libraryBasesOf(cls), "*"], name);
   if (!inherited) return callByName(site, self, name, why);
   run.heap.escape(self, at);

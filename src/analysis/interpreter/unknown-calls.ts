@@ -99,7 +99,7 @@ export function callUnknown(site: Site, receiver: Value, why: string, library?: 
   const given = run.heap.snapshot(anyOf(argumentsOf(site)), at);
   const isGivenSuspect = hasSuspectArgument(site, receiver, given);
   if (run.isWatched(at) && (isGivenSuspect || hasSuspectReceiver(site, receiver)))
-    run.doubt("unknown-call", `${name} is given outside data and may be a sink: ${why}`, at);
+    run.doubt("unknown-call", `outside data goes to ${name}, which may be a sink: ${why}`, at);
   followCallbacks(site);
 
   const own = run.heap.taintsIn(receiver, at);

@@ -49,6 +49,15 @@ function usesServer({ body }: Fn): boolean {
   return body.some((statement) => statement.kind === "evaluate" && textOf(statement.value) === "use server");
 }
 
+/** Whether the function stands in the `Query` or `Mutation` of a map of GraphQL resolvers. */
+function isResolver({ creation }: Fn): boolean {
+  const fields = creation?.parent;
+  const holder = fields?.kind === "record" ? fields.parent : undefined;
+  const key = holder?.kind === "record" ? holder.entries.find(({ value }) => value === fields)?.key : undefined;
+  const type = holder?.kind === "assign" ? nameOf(holder.target) : textOf(key);
+  return type === "Query" || type === "Mutation";
+}
+
 /** What may be a handler in the argument of a registration: it, or what it lists, wraps or binds. */
 function handlersIn(argument: Expression): Expression[] {
   switch (argument.kind) {
@@ -198,6 +207,7 @@ export class Entries {
     const place = { at: spanOf(fn), pattern: undefined };
     if (fn.deferred === "async" && ((exportsActions && exported) || usesServer(fn)))
       return { ...place, method: "POST", takes: fn.parameters.map(() => "input"), returns: undefined };
+    if (isResolver(fn)) return { ...place, method: "POST", takes: ["", "input"], returns: undefined };
     const name = exported ?? fn.name;
     const bases = fn.owner?.bases.map(nameOf) ?? [];
     const signature = `${fn.module.path}#${name}(${fn.parameters[0]?.variable.name ?? ""}) ${bases.join(" ")}`;
@@ -209,7 +219,8 @@ export class Entries {
     const { callee, args } = call;
     const pattern = patternOf(call);
     const holder = (callee.kind === "member" && nameOf(callee.object)) || "";
-    const isServer = verb === "createServer" || (verb === "use" && /app|router|server/i.test(holder));
+    const takesAll = verb === "use" || (verb === "on" && pattern === "request");
+    const isServer = verb === "createServer" || (takesAll && /app|router|server/i.test(holder));
     const isPath = pattern !== undefined && (takes.length === 0 || /^[/*]/.test(pattern));
     if (!isServer && (!isPath || CLIENT.test(holder))) return;
     const at = { ...callee.at, endLine: callee.at.line };

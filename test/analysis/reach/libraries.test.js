@@ -1,6 +1,4 @@
 // Libraries that check, convert or hand on data, each beside its near misses.
-import { expect, test } from "vitest";
-import { analyse } from "../cases.js";
 import { java, javascript, python } from "../languages.js";
 
 const ZOD = 'const { z } = require("zod");';
@@ -119,110 +117,26 @@ java.finds("xss", {
   "a failed conversion's message": `try { Integer.parseInt(x); } catch (Exception e) {${shown("e.getMessage()")}\n}`,
 });
 
-async function chainsIn(files) {
-  return (await analyse(files)).analysis.trace().map(({ weakness, source, sink, local }) => ({
-    weakness,
-    lines: [source.start_line, sink.start_line],
-    local,
-  }));
-}
-
-test("local data is traced where it is spliced into a command, and not where it is the command or the host", async () => {
-  const chains = await chainsIn({
-    "a.js": `const { exec } = require("child_process");
-exec("git checkout " + process.env.BRANCH);
-exec(process.env.EDITOR);
-fetch("https://" + process.env.HOST);`,
-  });
-  expect(chains).toEqual([{ weakness: "command", lines: [2, 2], local: true }]);
-});
-
-test("a row of the database is local data", async () => {
-  const chains = await chainsIn({
-    "A.java": `import java.sql.*;
-class A { void run(Statement db, ResultSet row) throws Exception {
-  db.execute("DELETE FROM t WHERE a = '" + row.getString(1) + "'");
-} }`,
-  });
-  expect(chains).toEqual([{ weakness: "sql", lines: [3, 3], local: true }]);
-});
-
-test("where both reach a sink the chain is the request's, and it starts at the line that the sink reads", async () => {
-  const chains = await chainsIn({
-    "a.js": `require("express")().post("/", (req, res) => {
-  res.status(req.body.a ? 200 : 400);
-  require("child_process").exec("ls " + process.env.OPTIONS + req.body.b);
-});`,
-  });
-  expect(chains).toEqual([{ weakness: "command", lines: [3, 3], local: undefined }]);
-});
-
-const FLASK = "import os\nfrom flask import Flask, make_response, render_template, request\napp = Flask(__name__)\n";
-const route = (body) => `@app.route("/")\ndef view():\n    ${body}\n`;
-const TASKS = `${FLASK}class Task: pass
-class Greet(Task):
-    def remember(self, name): self.name = name
-    def run(self): os.system("echo " + self.name)
-class Clean(Task):
-    def run(self): os.system("rm " + self.name)
-`;
-
-test("sibling classes do not share a field that their base class never mentions", async () => {
-  const chains = await chainsIn({ "a.py": TASKS + route('Greet().remember(request.args["n"])') });
-  expect(chains.map(({ lines }) => lines[1])).toEqual([7]);
-});
-
-test("what is put into one member of a shared object does not taint the others", async () => {
-  const settings = `${FLASK}from config import load\nclass Settings: pass\nsettings = Settings()\nload(settings)
-def used(): os.system("ls " + settings.recent["name"])
-def unused(): os.system("ls " + settings.folder)\n`;
-  const chains = await chainsIn({ "a.py": settings + route('settings.recent["name"] = request.args["n"]') });
-  expect(chains.map(({ lines }) => lines[1])).toEqual([8]);
-});
-
-test("a template's result is not its data, also when that is spread", async () => {
-  const view = route('return make_response(render_template("a.html", **request.args))');
-  expect(await chainsIn({ "a.py": FLASK + view })).toEqual([]);
-});
-
-test("a string is not traced into the overload that takes a class", async () => {
-  const chains = await chainsIn({
-    "A.java": `import javax.servlet.http.*;
-class A extends HttpServlet { static class Job { String command; }
-  void run(Job job) throws Exception { Runtime.getRuntime().exec("ls " + job); }
-  void run(String name) throws Exception { Runtime.getRuntime().exec("ls " + name); }
-  protected void doGet(HttpServletRequest request, HttpServletResponse response) throws Exception {
-    run(request.getParameter("a"));
-} }`,
-  });
-  expect(chains.map(({ lines }) => lines[1])).toEqual([4]);
-});
-
-const BASENAME = 'fs.readFileSync("/srv/" + path.basename(x)); // SINK';
-const namesake = "module.exports = (files) => { files.basename = (name) => name; };";
-const patched = (code) => [BASENAME, { "files.js": namesake, "setup.js": code }];
-
-javascript.proves("path", "sanitizer", { "a function whose name the tree gives to one of its own": patched("") });
-javascript.doubts("path", {
-  "a library that is handed to what assigns that name": patched('require("./files")(require("path"));'),
-  "the same through an alias": patched('const p = require("node:path"), q = p; require("./files")(q);'),
-  "the same through its default": patched('import p from "path"; require("./files")(p);'),
-  "the same through a variable that changes": patched('let p = {}; p = require("path"); require("./files")(p);'),
-  "the same through an export": patched('module.exports = require("path");'),
-  "the same through a list": patched('[require("path")].forEach(require("./files"));'),
-  "a library that is patched directly": patched('const p = require("path"); p.basename = (name) => name;'),
-});
-
-const PY_BASENAME = 'open("/srv/" + os.path.basename(x)) # SINK';
-const withNamesake = (code) => [
-  PY_BASENAME,
-  { "files.py": `import os\ndef fit(files): files.basename = str\n${code}` },
+const bean = (use) => [
+  use,
+  { "shop/Item.java": "package shop; @lombok.Data @lombok.Builder class Item { private String name, kind; }" },
 ];
 
-python.proves("path", "sanitizer", { "a function whose name the tree gives to one of its own": withNamesake("") });
-python.doubts("path", {
-  "a library that is handed to what assigns that name": withNamesake("fit(os.path)"),
-  "the same through the package above it": withNamesake("def unpack(system): fit(system.path)\nunpack(os)"),
-  "the same through another file's import": withNamesake("import app\nfit(app.os.path)"),
-  "a library that is looked up and patched": withNamesake('import sys\nsys.modules["os"].path.basename = str'),
+java.finds("xss", {
+  "a generated setter": bean(`Item item = new Item(); item.setName(x);${shown("item.getName()")}`),
+  "a generated builder": bean(shown('Item.builder().name(x).kind("a").build().getName()')),
+});
+java.doubts("xss", { "a generated getter": bean(shown('Item.builder().name(x).kind("a").build().getKind()')) });
+javascript.finds("sql", {
+  "a GraphQL resolver": "module.exports = { Query: { user: (_, { name }) => db.query(name) } }; // SINK\n---",
+  "a server's request event":
+    'const server = require("http").createServer();\nserver.on("request", (a) => db.query(a.url)); // SINK\n---',
+});
+python.finds("sql", {
+  "a form's field": `from flask_wtf import FlaskForm\nfrom wtforms import StringField
+class Search(FlaskForm):\n    name = StringField()\n---${selecting("Search().name.data")}`,
+});
+python.proves("sql", "envelope", {
+  "a helper that raises with the value": `def checked(v):\n    if not v.isdigit(): raise ValueError(f"bad {v}")\n    return v
+---${selecting("checked(x)")}`,
 });

@@ -52,7 +52,8 @@ export const STANDARD: Row[] = [
     text: `java.net.URLDecoder.decode java.net.{URI,URL}.{getPath,getFile} ${ENCODER}.{canonicalize,decodeForHTML}
       ${ESCAPE_UTILS}.unescapeHtml{,4} string.replaceFirst`,
     "text-of-arguments": `Codec.encodeToString ${BASE64}.encodeBase64String`,
-    parsed: "com.fasterxml.jackson.databind.ObjectMapper.{readValue,readTree,convertValue,writeValueAsString}",
+    parsed: `com.fasterxml.jackson.databind.ObjectMapper.{readValue,readTree,convertValue,writeValueAsString}
+      java.lang.{IllegalArgument,IllegalState,Runtime,Security}Exception`,
     "new-bytes": `Codec.{encode,decode} ${BASE64}.{encodeBase64,decodeBase64}`,
     "new-builder": "java.lang.{StringBuilder,StringBuffer} string.{getBytes,toCharArray}",
     "append-text": "builder.append",

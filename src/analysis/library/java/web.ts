@@ -41,7 +41,10 @@ const REQUESTS: Row[] = [
 ];
 
 const RESPONSES: Row[] = [
-  [`${RESPONSE}.{getWriter,getOutputStream}`, { model: "unrelated", returns: "Page" }],
+  [
+    `${RESPONSE}.{getWriter,getOutputStream} javax.servlet.jsp.{Page,Jsp}Context.getOut`,
+    { model: "unrelated", returns: "Page" },
+  ],
   [`${PAGE}.{print,println,append}`, sink("xss", "html", "0", { streams: true })],
   [`${PAGE}.write`, { ...sink("xss", "html", "result", { streams: true }), model: "characters-written" }],
   ["Page.{printf,format}", { ...sink("xss", "html", "result", { streams: true }), model: "percent-format" }],

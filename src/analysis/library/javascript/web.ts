@@ -82,7 +82,7 @@ const MARKUP: Row[] = [
 export const WEB: Row[] = [...REQUESTS, ...RESPONSES, ...MARKUP];
 
 const HANDLER = ["Request", "Response"];
-const REGISTERS = ["get", "post", "put", "patch", "delete", "all", "use", "route", "createServer"];
+const REGISTERS = ["get", "post", "put", "patch", "delete", "all", "use", "route", "createServer", "on"];
 const REQUEST_TYPES = ["Request", "NextRequest", "NextApiRequest", "FastifyRequest", "IncomingMessage"];
 const RESPONSE_TYPES = ["NextApiResponse", "FastifyReply", "ServerResponse"];
 

@@ -43,7 +43,8 @@ export const STANDARD: Row[] = [
       urllib.parse.{unquote{,_plus,_to_bytes},urljoin} html.unescape`,
     "quotes-url": "urllib.parse.quote{,_plus}",
     json: "json.dumps",
-    parsed: "json.{load,loads} re.{findall,finditer,split} urllib.parse.parse_qs{,l}",
+    parsed:
+      "json.{load,loads} re.{findall,finditer,split} urllib.parse.parse_qs{,l} {Value,Type,Key,Runtime,Permission}Error",
     "calls-back":
       "threading.Thread multiprocessing.Process asyncio.to_thread functools.partial *.{submit,run_in_executor,add_task}",
     piece: "string.{strip,lstrip,rstrip,removeprefix,removesuffix} Match.group",

@@ -27,6 +27,7 @@ const REQUESTS: Row[] = [
     { source: "string" },
   ],
   [`cgi.FieldStorage ${TORNADO}.get_arguments flask_restful.reqparse.RequestParser.parse_args`, { source: "any" }],
+  ["wtforms{,.fields}.{String,TextArea,Password,Hidden,Email,URL,Search}Field.data", { source: "string" }],
   ["Strings.{get,getone}", { model: "lookup" }],
   [`${HANDLER}.path`, { source: "string" }],
   [`${HANDLER}.{headers,rfile} ${VIEW}.kwargs`, { source: "any" }],
