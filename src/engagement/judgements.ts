@@ -101,6 +101,7 @@ export const LAPSES = {
   file: "its file changed",
   gone: "its code was changed or removed, and cannot be found in the new tree",
   ambiguous: "its code cannot be told from look-alikes in the new tree",
+  raised: "a scan raised its severity",
   still_reported: "a scan of a later revision still reports it",
 };
 

@@ -78,7 +78,7 @@ export function recordReport(state: State, finding: Finding, report: ReportedRes
   if (!scanner || !scan || !run) return;
   if (scanner.absentFrom !== null)
     finding.notes.push({ seq, kind: "reported_again", text: "A scan reports it again." });
-  if (rankOf(report.severity) > rankOf(finding.severity)) finding.severity = report.severity;
+  if (rankOf(report.severity) > rankOf(finding.severity)) raise(finding, report.severity, seq);
 
   if (isUpToDate(finding, report, scan)) {
     const isNews = state.scans.recall(report.ref) === undefined || report.result.placement === "confirmed";
@@ -96,6 +96,17 @@ export function recordReport(state: State, finding: Finding, report: ReportedRes
   scanner.reportedAt = seq;
   state.scans.record(report.ref, { finding: finding.id, path: report.location?.path });
   state.scans.index.add(finding);
+}
+
+/** A risk was accepted at the severity that it had. A false positive is false at any. */
+function raise(finding: Finding, severity: Severity, seq: number): void {
+  const review = finding.reviews.findLast(({ outcome }) => outcome !== "regraded");
+  const text = `A scan raises its severity from ${finding.severity} to ${severity}.`;
+  finding.severity = severity;
+  if (review?.outcome === "accepted_risk" && !review.lapsed) {
+    review.lapsed = "raised";
+    finding.notes.push({ seq, kind: "reopened", text: `It was closed as accepted_risk. ${text}` });
+  } else finding.notes.push({ seq, kind: "changed", text });
 }
 
 /** Whether a report should replace what is known of the finding's place. An old log that comes again should not. */

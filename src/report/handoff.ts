@@ -1,12 +1,13 @@
 import type { Caller } from "../gate/action.js";
 import type { Answer } from "../gate/answer.js";
 import type { Gate, OpenCommit } from "../gate/gate.js";
+import { isSettled } from "../gate/steps/judge.js";
 import { preAuthenticationHeader, signEncoding } from "../journal/dsse.js";
 import type { Signing } from "../journal/note.js";
 import { SEED_PAYLOAD_TYPE } from "../seed-format.js";
 import { ReportError } from "./errors.js";
 import { gathered } from "./pieces.js";
-import { isSettled, type SeedContents, seedContents, seedPayloadPieces } from "./seed.js";
+import { type SeedContents, seedContents, seedPayloadPieces } from "./seed.js";
 
 // A multiple of three, so that only the last block is padded.
 const BASE64_BLOCK = 3 << 14;

@@ -1,15 +1,16 @@
 // What a report takes from the journal's entries themselves: each finding's timeline, and the denied attempts.
+
 import type { Stamp } from "../engagement/judgements.js";
 import type { State } from "../engagement/state.js";
 import type { GateEntry } from "../gate/action.js";
 import { explain } from "../gate/answer.js";
 import type { Casebook } from "../gate/casebook.js";
+import { isSettled } from "../gate/steps/judge.js";
 import type { Entry } from "../journal/entry.js";
 import { getOrCreate } from "../maps.js";
 import type { PolicySet } from "../policy/policy-set.js";
 import { isRecord } from "../record.js";
 import { truncate } from "../text.js";
-import { isSettled } from "./seed.js";
 import { type Denials, type Event, inWords, type Policy } from "./view.js";
 
 export interface History {

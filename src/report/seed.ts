@@ -1,9 +1,11 @@
 // The handoff: a pure function of the journal up to a checkpoint, with no clock and no look at the tree.
 // Replay builds old seeds again, so a seed holds no sentence of findgate's own, and its shape changes only with `rules`.
+
 import type { Stamp } from "../engagement/judgements.js";
 import type { AttackChain, KnowledgeTriple } from "../engagement/knowledge.js";
 import { type ScanImport, type ScanStatus, toolsOf } from "../engagement/scans.js";
 import type { State } from "../engagement/state.js";
+import { isSettled } from "../gate/steps/judge.js";
 import type { Entry } from "../journal/entry.js";
 import { SEED_PREDICATE_TYPE, STATEMENT_TYPE } from "../seed-format.js";
 import { ReportError } from "./errors.js";
@@ -36,14 +38,6 @@ export interface SeedContents {
   readonly attack_chains: readonly AttackChain[];
   readonly knowledge_triples: readonly KnowledgeTriple[];
   readonly limits: readonly Limit[];
-}
-
-// Any other reason for a denial is the id of a `forbid`.
-const GATE_REASONS = new Set(["default-deny", "invalid-request", "policy-error"]);
-
-/** Whether the gate allowed a finding into the handoff, or a policy forbade it. Anything else settles nothing. */
-export function isSettled({ decision, reasons }: Emission): boolean {
-  return decision === "allow" || (reasons.length > 0 && !reasons.some((reason) => GATE_REASONS.has(reason)));
 }
 
 /** `state` is as the commit of `emissions` left it. Throws unless they settle every finding. */

@@ -3,6 +3,7 @@ import { getOrCreate } from "../maps.js";
 import { mix, Outline, type Row } from "./outline.js";
 import type { Place } from "./place.js";
 import { type SourceFile, squeeze } from "./source-file.js";
+import { statementText } from "./statement.js";
 
 /**
  * What it takes to find a finding's lines in a later revision, when the old file may be gone. It holds no code, and
@@ -22,6 +23,8 @@ interface Clues {
   readonly leadIn: number | undefined;
   readonly leadOut: number | undefined;
   readonly marks: Marks;
+  /** A digest of the whole statement, since a scanner may name only a part of it. It finds nothing, but shows an edit. */
+  readonly statement: string;
 }
 
 /**
@@ -40,8 +43,8 @@ type Mark = number | undefined;
 export interface Sighting {
   start_line: number;
   end_line: number;
-  /** What differs: nothing, the blocks around the lines, or the lines themselves. */
-  change: "none" | "surroundings" | "edited";
+  /** What differs: nothing, the blocks around the lines, the rest of their statement, or the lines themselves. */
+  change: "none" | "surroundings" | "statement" | "edited";
   /** The code on both sides is the same too, which is evidence enough even in a file of another name. */
   inContext: boolean;
 }
@@ -66,10 +69,11 @@ interface LookAlikes {
 
 export function cluesOf(anchor: Anchor): Clues {
   const [text = "", ...fields] = anchor.split(",");
+  const statement = fields.pop() ?? "";
   const [rows, first, scope, leadIn, leadOut, block, near, wide, order, above, below] = fields.map((field) =>
     field === "" ? undefined : Number.parseInt(field, 36) | 0,
   );
-  return { text, rows, first, scope, leadIn, leadOut, marks: [block, near, wide, order, above, below] };
+  return { text, rows, first, scope, leadIn, leadOut, marks: [block, near, wide, order, above, below], statement };
 }
 
 /** Undefined if the lines are blank, or the file does not have them. */
@@ -87,7 +91,8 @@ export function anchorOf(file: SourceFile, place: Omit<Place, "path">): Anchor |
   const { marksByRow, spanByMark } = lookAlikes(file, { text, rows, first: first.sum }, first);
   const marks = (marksByRow.get(first) ?? []).map((mark) => (spanByMark.get(mark) ? mark : undefined));
   const numbers = [rows, first.sum, first.scope, ...bracket, ...marks];
-  return [text, ...numbers.map((number) => (number === undefined ? "" : (number >>> 0).toString(36)))].join(",");
+  const written = numbers.map((number) => (number === undefined ? "" : (number >>> 0).toString(36)));
+  return [text, ...written, statementOf(file, { first, last })].join(",");
 }
 
 /** Finds anchored lines in a revision of their file. Every mark that has an answer must give the same one. */
@@ -106,6 +111,7 @@ export function findAnchor(file: SourceFile, anchor: Anchor): Sighting | "ambigu
     // Either the lines were moved and others took their place, or they were edited and a look-alike was added.
     const isElsewhere = edited && (edited.last.line < span.first.line || span.last.line < edited.first.line);
     if (isElsewhere && !inContext) return "ambiguous";
+    if (statementOf(file, span) !== clues.statement) return sightingOf(span, "statement", inContext);
     return sightingOf(span, span.first.scope === clues.scope ? "none" : "surroundings", inContext);
   }
   const editedRows = edited ? outline.rows.slice(edited.first.index, edited.last.index + 1) : [];
@@ -128,6 +134,11 @@ function findEdited(outline: Outline, { leadIn, leadOut, rows = 1 }: Clues): Spa
 
 function textOf(file: SourceFile, { first, last }: Span): string {
   return hash("sha256", squeeze(file.lines(first.line, last.line))).slice(0, TEXT_DIGEST_LENGTH);
+}
+
+function statementOf(file: SourceFile, { first, last }: Span): string {
+  const text = statementText(file, { start_line: first.line, end_line: last.line });
+  return hash("sha256", text).slice(0, TEXT_DIGEST_LENGTH);
 }
 
 /** The index in `Outline.code` of the first code after a row. */

@@ -17,6 +17,7 @@ export interface Row {
 
 const CODE = /^(?!\s*(?:\/\/|\/\*|\*|#|--|<!--))[^\p{L}\p{N}]*[\p{L}\p{N}]/u;
 const OPENS_BLOCK = /(?:[{[(:]|=>|\bdo|\bthen)\s*(?:(?:\/\/|#)[^"']{0,200})?$|^\s*(?:def|class|module)\s/;
+const LATER_BRANCH = /^[\s}]*(?:else|elif|elsif|elseif)\b/;
 const SPACE = /\s/;
 
 /** An outline is several times the size of its file. */
@@ -75,9 +76,11 @@ export class Outline {
       if (indent === -1) continue;
       const isDeeper = above && indent > above.indent;
       if (above && (isDeeper ? OPENS_BLOCK.test(above.text.trimEnd().slice(-300)) : line.trim() === "{")) {
-        const { row, indent } = above;
+        const { row, indent, text: header } = above;
+        // An `else` means what the branches before it leave over.
+        const branch = LATER_BRANCH.test(header) ? open.find((block) => block.indent === indent) : undefined;
         open.length = open.findLastIndex((block) => block.indent < indent) + 1;
-        open.push({ indent, scope: mix(row.scope, row.sum) });
+        open.push({ indent, scope: mix(branch?.scope ?? row.scope, row.sum) });
       }
       if (isDeeper) above = undefined;
 

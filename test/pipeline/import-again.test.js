@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { importScans } from "../../src/pipeline/import.js";
 import { reportOn } from "../report/handoff.js";
 import { APP, newEngagement } from "../support/engagement.js";
-import { aLog, aResult, dismiss, edit, importLogs, places, repin, scanFile } from "../support/scans.js";
+import { aLog, aResult, dismiss, edit, importLogs, lastWord, places, repin, scanFile } from "../support/scans.js";
 
 const WITH_DECOY = { ...APP, "app.js": APP["src/app.js"].replace("req.query.host", '"localhost"') };
 
@@ -115,4 +115,28 @@ test("another importer cannot lift the doubt about a bare file name", async () =
   await importLogs(acme, sarif);
   await importAsAgent(acme, sarif, { stripPrefixes: ["/opt/other"] });
   expect(await marksOf(acme, "F-1")).toEqual(["snippet_differs"]);
+});
+
+test.each([
+  ["accepted_risk", "F-1 src/app.js:5"],
+  ["dismissed", "F-1 src/app.js:5 withheld"],
+])("a scan that raises the severity of a finding closed as %s leaves it as %s", async (outcome, expected) => {
+  const made = await newEngagement();
+  await importLogs(made, aLog([aResult({ level: "note" })]));
+  await dismiss(made, "F-1", { outcome });
+  await importLogs(made, aLog([aResult({ level: "error" })]));
+  expect(await places(made)).toEqual([expected]);
+  expect(await lastWord(made, "F-1")).toContain("from low to high");
+});
+
+test.each([
+  ["holds", "  shell=True,", "confirmed"],
+  ["lacks", "  check=True,", "differs"],
+])("a snippet from another line of the call, counts if the context has it: it %s it", async (_, snippet, placement) => {
+  const code = 'subprocess.call(\n  "ls",\n  cwd="/",\n  shell=True,\n)\n';
+  const made = await newEngagement({ "a.py": code });
+  const result = aResult({ uri: "a.py", line: 1, snippet });
+  result.locations[0].physicalLocation.contextRegion = { startLine: 1, endLine: 5, snippet: { text: code } };
+  await importLogs(made, aLog([result]));
+  expect(made.entries().find(({ observed }) => observed?.scanner).observed.scanner.placement).toBe(placement);
 });

@@ -35,6 +35,8 @@ function fates(before, after) {
 const fn = (name, ...body) => `def ${name}():\n${body.map((line) => `    ${line}\n`).join("")}`;
 const [A, B] = [fn("a", "sink(q)", "return"), fn("b", "sink(q)", "return")];
 const [SAFE, UNSAFE] = ["q = 1\nsink(q)\nlog(1)\n", "q = input()\nsink(q)\nlog(2)\n"];
+const CALL = 'db.execute(\n  "SELECT sink "\n  "WHERE team = %s"\n  % TEAM\n)\nx = 1\n';
+const BRANCHES = "if u not in OK:\n  return\nelse:\n  sink(u)\n";
 
 test.each([
   ["shifted lines", A, `import os\n\n${A}`, ["a:4"]],
@@ -56,6 +58,14 @@ test.each([
   ["a line edited, and its like added nearby", SAFE, "q = 1\nsafe(q)\nlog(1)\nq = 2\nsink(q)\n", ["ambiguous"]],
   ["a renamed function", A, B, ["a:2 surroundings"]],
   ["an edited line", A, `\n${fn("a", "sink(q + r)", "return")}`, ["a:3 edited"]],
+  ["an edit further down the statement", CALL, CALL.replace("% TEAM", "% name"), ["a:2 statement"]],
+  ["an edit further up the statement", CALL, CALL.replace("db.execute", "db.script"), ["a:2 statement"]],
+  ["a comment in the statement, and an edit after it", CALL, CALL.replace("\n)\nx", "\n# why\n)\ny"), ["a:2"]],
+  ["an edit inside a long string", 'sink("""\nid\n""")\n', 'sink("""\nname\n""")\n', ["a:1 statement"]],
+  ["a blank inside a string", 'sink("rm /tmp/x")\n', 'sink("rm / tmp/x")\n', ["a:1 statement"]],
+  ["a blank outside a string", 'sink("rm /tmp/x")\n', 'sink( "rm /tmp/x" )\n', ["a:1"]],
+  ["an edit of the test before its else", BRANCHES, BRANCHES.replace("not in OK", "in BAD"), ["a:4 surroundings"]],
+  ["an edit of the other branch", BRANCHES, BRANCHES.replace("return", "raise"), ["a:4"]],
   ["a deleted line", A, fn("a", "return"), ["gone"]],
 ])("%s", (_, before, after, expected) => {
   expect(fates({ a: before }, { a: after })).toEqual(expected);

@@ -5,9 +5,10 @@ import type { Action, GateEntry } from "../../gate/action.js";
 import { actionNamed } from "../../gate/actions/index.js";
 import { OPENING } from "../../gate/init.js";
 import { REDACTED } from "../../gate/secrets/spans.js";
-import { ENGAGEMENT, judge, type Ruling } from "../../gate/steps/judge.js";
+import { ENGAGEMENT, judge, KEY_REUSED, type Ruling } from "../../gate/steps/judge.js";
 import { malformedEntry } from "../../journal/entry.js";
 import type { PolicySet } from "../../policy/policy-set.js";
+import { isRecord } from "../../record.js";
 import { type AuditErrorCode, forged } from "../errors.js";
 import { describeDifference, firstDifference } from "./difference.js";
 
@@ -18,9 +19,22 @@ const COMPARED: readonly (readonly [keyof Ruling, AuditErrorCode])[] = [
   ["resource", "resource-differs"],
 ];
 
-/** A denial that Cedar was never asked about. The journal keeps only an excerpt of such a request. */
-export function isInvalidRequest({ decision, reasons, facts }: GateEntry): boolean {
-  return decision === "deny" && facts === null && reasons.length === 1 && reasons[0] === "invalid-request";
+/** A denial that cannot be derived again: the journal has only an excerpt of the request, or no observation. */
+export function isInvalidRequest({
+  action: name,
+  decision,
+  reasons,
+  facts,
+  problem,
+  input,
+  observed,
+}: GateEntry): boolean {
+  const isRefusal = decision === "deny" && facts === null && reasons.length === 1 && reasons[0] === "invalid-request";
+  if (!isRefusal || typeof problem !== "string") return false;
+  const action = actionNamed(name);
+  // An excerpt still has the `action` that parsing takes out.
+  const isExcerpt = !action || (isRecord(input) && input.action === name);
+  return isExcerpt || problem === KEY_REUSED || (action.observe !== undefined && observed === null);
 }
 
 /** `state` is as the entries before this one left it. */

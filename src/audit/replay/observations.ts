@@ -3,8 +3,7 @@ import type { TaintChain, WitnessType } from "../../analysis/results.js";
 import { PROVER_VERSION } from "../../analysis/version.js";
 import { isReason } from "../../analysis/witness.js";
 import { type CodeSpan, type Finding, formatLocation, type Location, lastLineOf } from "../../engagement/finding.js";
-import type { Placement } from "../../engagement/scanner-result.js";
-import type { Severity } from "../../engagement/severity.js";
+import type { Placement, ScannerResult } from "../../engagement/scanner-result.js";
 import type { State } from "../../engagement/state.js";
 import type { GateEntry } from "../../gate/action.js";
 import type { AdvocateObservation } from "../../gate/actions/advocate-finding.js";
@@ -12,8 +11,9 @@ import type { RepinObservation } from "../../gate/actions/source/pin-threat-mode
 import type { Observed } from "../../gate/actions/store-finding.js";
 import { type Citation, observeCitations } from "../../gate/observing/citations.js";
 import type { Pinned } from "../../gate/observing/pinned.js";
-import { fileAt, locateQuote } from "../../gate/observing/quotes.js";
+import { fileAt, locateQuote, type Quote } from "../../gate/observing/quotes.js";
 import { attemptProof, type CitedWitness } from "../../gate/observing/witnesses.js";
+import type { ReadResult } from "../../gate/scans/read-results.js";
 import { isInScope } from "../../gate/scans/scope.js";
 import { REDACTED } from "../../gate/secrets/spans.js";
 import { findingNamed } from "../../gate/steps/finding-facts.js";
@@ -22,10 +22,9 @@ import { describeDifference, firstDifference } from "./difference.js";
 import type { EvidenceCheck } from "./evidence.js";
 import { ScanReader } from "./scans.js";
 
-type Quote = Location & { readonly quote: string };
 type Reason = Location & { readonly type: WitnessType };
 type Citing = GateEntry<{ citations: readonly Citation[] }, Pick<Observed, "citations">>;
-type Storing = Citing & GateEntry<{ location?: Location | null; severity: Severity }, Observed>;
+type Storing = Citing & GateEntry<Omit<ReadResult["claim"], "location"> & { location?: Location | null }, Observed>;
 type Advocating = GateEntry<{ finding: string; witnesses: readonly CitedWitness[] }, AdvocateObservation>;
 type Tracing = GateEntry<unknown, { chain: TaintChain | null; prover?: number }>;
 
@@ -123,7 +122,7 @@ export class SecondLook {
       }
       const [seen] = observeCitations([cited], pinned, { location: input.location ?? null, results: [result] });
       expectSame(entry, `observed.citations[${index}]`, recorded, seen);
-      if (observed.scanner) expectSame(entry, "input.severity", input.severity, result.claim.severity);
+      if (observed.scanner) expectVerbatim(entry, observed.scanner, result);
       this.counts.scanner_results += 1;
     }
     return complete;
@@ -204,6 +203,17 @@ export class SecondLook {
 function dependsOnMachine(recorded: Placement, seen: Placement): boolean {
   if (recorded === seen) return false;
   return seen === "outside" || (recorded !== "confirmed" && recorded !== "none");
+}
+
+/** A finding that passes for a scanner's must say what the scanner said: its weakness decides what can rebut it. */
+function expectVerbatim(entry: Storing, recorded: ScannerResult, { claim, scanner }: ReadResult): void {
+  const { input } = entry;
+  for (const key of ["severity", "cwes"] as const) expectSame(entry, `input.${key}`, input[key], claim[key]);
+  for (const key of ["tool", "rule"] as const)
+    expectSame(entry, `observed.scanner.${key}`, recorded[key], scanner[key]);
+  for (const key of ["title", "description"] as const) {
+    if (!input[key]?.includes(REDACTED)) expectSame(entry, `input.${key}`, input[key], claim[key]);
+  }
 }
 
 function expectSame(entry: GateEntry, name: string, recorded: unknown, seen: unknown): void {

@@ -42,6 +42,7 @@ export const advocateFinding = defineAction({
   async observe({ finding: id, verdict, witnesses }, world): Promise<AdvocateObservation> {
     const finding = verdict === "rebutted" ? findingNamed(world.state, id) : undefined;
     const pinned = await world.pinned();
+    world.noteQuotes(pinned, witnesses);
     const prove = async () => finding && attemptProof(finding, pinned);
     const { graded, outcome } = await gradeWitnesses(witnesses, pinned, prove);
 

@@ -71,7 +71,10 @@ export const storeFinding = defineAction({
   async observe(request, world): Promise<Observed> {
     const pinned = await world.pinned();
     const results = await readCitedResults(request.citations, world);
-    return pinned.tree.atOnce(() => lookUp(request, results, pinned));
+    return pinned.tree.atOnce(() => {
+      world.noteQuotes(pinned, request.citations);
+      return lookUp(request, results, pinned);
+    });
   },
 
   facts(state, { input, observed }) {

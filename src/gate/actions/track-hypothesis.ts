@@ -9,7 +9,9 @@ export const trackHypothesis = defineAction({
   input: z.strictObject({ statement: prose.trim().min(1), citations }),
 
   async observe({ citations }, world) {
-    return { citations: observeCitations(citations, await world.pinned()) };
+    const pinned = await world.pinned();
+    world.noteQuotes(pinned, citations);
+    return { citations: observeCitations(citations, pinned) };
   },
 
   facts(state, { input, observed }) {

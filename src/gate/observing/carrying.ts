@@ -12,6 +12,8 @@ import type { Pinned } from "./pinned.js";
 import { attemptProof, describeObstacle, leadingWitnesses } from "./witnesses.js";
 import type { World } from "./world.js";
 
+const CHANGED_AS = { none: undefined, surroundings: "surroundings", statement: "edited", edited: "edited" } as const;
+
 export function movesOf(findings: readonly Finding[], changes: TreeChanges, next: Pinned): Move[] {
   const items = findings.flatMap((finding) =>
     finding.location && !finding.lost
@@ -38,7 +40,7 @@ function moveFor(finding: Finding, fate: Carried, next: Pinned): Omit<Move, "fin
     return {
       location: isDeepStrictEqual(fate.place, finding.location) ? undefined : fate.place,
       anchor: fate.anchor === finding.anchor ? undefined : fate.anchor,
-      changed: fate.change === "none" ? undefined : fate.change,
+      changed: CHANGED_AS[fate.change],
     };
   }
   // A result that never stood on pinned lines has none to follow, and may well be about the new tree.

@@ -4,6 +4,8 @@ import type { SourceFile } from "../../source/source-file.js";
 import type { PinnedTree, Unreadable } from "../../source/tree.js";
 import { plural } from "../../text.js";
 
+export type Quote = Location & { readonly quote: string };
+
 export interface Unresolved {
   readonly problem: string;
 }
@@ -27,7 +29,7 @@ export function fileAt(tree: PinnedTree, place: Location): SourceFile | Unresolv
   return file;
 }
 
-export function locateQuote(tree: PinnedTree, cited: Location & { readonly quote: string }): CodeSpan | Unresolved {
+export function locateQuote(tree: PinnedTree, cited: Quote): CodeSpan | Unresolved {
   const file = fileAt(tree, cited);
   if ("problem" in file) return file;
 

@@ -1,3 +1,4 @@
+import { lastLineOf } from "../../engagement/finding.js";
 import type { State } from "../../engagement/state.js";
 import { sha256Hex } from "../../journal/hash.js";
 import type { Caller } from "../action.js";
@@ -6,6 +7,9 @@ import { redactText, redactValues } from "../secrets/redact.js";
 import { detailOf, type FindingDetail } from "../views/detail.js";
 import type { Moment } from "../views/listing.js";
 import type { Pinned } from "./pinned.js";
+import { fileAt, type Quote } from "./quotes.js";
+
+const MAX_QUOTED_CHARACTERS = 64_000;
 
 /** The part of the casebook that an action may use: it cannot append. */
 export type Surroundings = Pick<
@@ -20,6 +24,8 @@ export class World {
   readonly signal: AbortSignal | undefined;
   /** The threat model that this observation is made under. */
   readonly specifierHash: string;
+  /** The lines of which the request quotes a part. A secret is often recognised only by the name beside it. */
+  readonly quotedLines: string[] = [];
   readonly kept = new Map<string, Uint8Array>();
 
   constructor(gate: Surroundings, caller: Caller, signal: AbortSignal | undefined) {
@@ -36,6 +42,15 @@ export class World {
 
   pinned(): Promise<Pinned> {
     return this.gate.pinned(this.specifierHash);
+  }
+
+  /** Lets redaction see the lines around each quote among these citations or witnesses. */
+  noteQuotes({ tree }: Pinned, cited: readonly (Quote | { readonly type: string })[]): void {
+    for (const quoted of cited.filter((each) => "quote" in each)) {
+      const file = fileAt(tree, quoted);
+      const lines = "problem" in file ? "" : file.lines(quoted.start_line, lastLineOf(quoted));
+      if (lines.length <= MAX_QUOTED_CHARACTERS && lines.trim() !== quoted.quote.trim()) this.quotedLines.push(lines);
+    }
   }
 
   /** Here, because a finding's history needs the table of actions, which an action cannot import. */

@@ -34,7 +34,7 @@ export function place(at: ScanLocation | undefined, tree: PinnedTree, paths: Pat
   if (!lines) return { placement: "file", location, file, edited };
   if (!file || lines.startLine > file.lineCount) return { placement: "differs", location, file, edited };
 
-  const shown = shows(file, at.region) ?? shows(file, at.context);
+  const shown = showsPinnedCode(file, at);
   const sameFile = at.file.sha256 === undefined ? undefined : at.file.sha256 === file.sha256;
   const seen = shown ?? sameFile;
   if (seen !== undefined) return { placement: seen ? "confirmed" : "differs", location, file, edited };
@@ -58,6 +58,16 @@ export function locationOf({ file, region }: ScanLocation, paths: PathMap, sourc
   // A region that takes in the last line's end is written as ending on a line that the file does not have.
   const last = source && endLine === source.lineCount + 1 ? source.lineCount : endLine;
   return { path, start_line: startLine, ...(last > startLine && { end_line: last }) };
+}
+
+/** Bandit takes the snippet of a long call from another of its lines than the region's. Its context then has both. */
+function showsPinnedCode(file: SourceFile, { region, context }: ScanLocation): boolean | undefined {
+  const inRegion = shows(file, region);
+  if (inRegion !== false) return inRegion ?? shows(file, context);
+  const [own, around] = [linesOf(region, file), linesOf(context, file)];
+  const isInside = own && around && around.startLine <= own.startLine && own.endLine <= around.endLine;
+  const isQuoted = squeeze(context?.snippet ?? "").includes(squeeze(region?.snippet ?? ""));
+  return (isInside && isQuoted && shows(file, context)) ?? false;
 }
 
 /** Whether a region's snippet stands in its lines; undefined if it has none, or none that survived redaction. */

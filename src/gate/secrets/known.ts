@@ -29,6 +29,8 @@ export class KnownSecrets {
 
   /** Adds a value that was a secret in one place. One that could be an ordinary word counts only as a whole literal. */
   learn(value: string): void {
+    // A snippet may show just one line of it.
+    if (/[\r\n]/.test(value)) for (const line of value.split(/[\r\n]+/)) this.learn(line.trim());
     const isWord = value.length < 6 || /^(?:[A-Za-z][a-z]{0,10}|[A-Z]{1,11}|\d{1,7})$/.test(value);
     if (isSensitiveName(value) || value.includes(REDACTED)) return;
     if (!isWord) this.add(value);

@@ -111,7 +111,18 @@ function blankResult(result: Json, known: KnownSecrets): Json {
     if (!isRecord(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, visit(item, name, depth + 1)]));
   };
+  learnPieces(result, known);
   return visit(result, "result", 0) as Json;
+}
+
+/** Bandit names a secret whole, also where the code spells it as several literals. */
+function learnPieces(result: Json, known: KnownSecrets): void {
+  const secret = BANDIT_MESSAGE.exec(String(member(result, "message", "text")))?.[2];
+  if (secret === undefined) return;
+  mapStrings(result.locations, (text) => {
+    for (const [, , literal = ""] of text.matchAll(QUOTED)) if (secret.includes(literal)) known.learn(literal);
+    return text;
+  });
 }
 
 function isContent(key: string): boolean {

@@ -24,20 +24,25 @@ const URL_PASSWORD = /:\/\/[^\s:/"'`\0]{0,256}:([^\s/"'`\0]{1,256})@(?=[\w[$%{])
 const AUTHORIZATION = /\b(?:[Bb]earer|Basic|Token) {1,8}([\w.~+/-]{8,}=*)/dg;
 const USER_OPTION = /\bcurl [^\n\0]{0,200}?(?:-u|--user) ["']?[^\s:\0]{1,64}:([^\s"'\0]{1,256})/dg;
 
+const CLIENT_OPTION = /\b(?:(?:mysql|mariadb)[\w-]{0,8} (?:[^\n\0]{0,200}? )?-p|sshpass -p ?)'?([^\s"'\0]{1,256})/dg;
+/** The second argument of `auth=(…)`, `HTTPBasicAuth(…)`, `.login(…)` and their like. */
+const LOGIN_ARGUMENT =
+  /(?:\bauth ?= ?|(?:Basic|Digest|Proxy)Auth|PasswordCredentials|\.login)\([^,()\n\0]{1,80}, {0,8}\\?["']([^"'\\\n\0]{1,256})\\?["'] ?[,)]/dg;
+
 export function findShapedSecrets(text: string): Span[] {
   const spans = findPrivateKeys(text);
   for (const { index, 0: token } of text.matchAll(TOKENS)) spans.push({ start: index, end: index + token.length });
   return spans;
 }
 
-/** Passwords in URLs and on curl's command line, and the values of Authorization headers. */
+/** Passwords in URLs, on command lines and in calls that log in, and the values of Authorization headers. */
 export function findCredentials(text: string): Span[] {
   const spans: Span[] = [];
   const collect = (pattern: RegExp, isSecret: (value: string) => boolean): void => {
     for (const match of text.matchAll(pattern)) if (isSecret(match[1] ?? "")) spans.push(spanOfGroup(match, 1));
   };
-  collect(URL_PASSWORD, (value) => !isPlaceholder(value));
-  collect(USER_OPTION, (value) => !isPlaceholder(value));
+  for (const pattern of [URL_PASSWORD, USER_OPTION, CLIENT_OPTION, LOGIN_ARGUMENT])
+    collect(pattern, (value) => !isPlaceholder(value));
   collect(AUTHORIZATION, (value) => looksGenerated(value) || value.endsWith("="));
   return spans;
 }

@@ -5,7 +5,7 @@ import type { Transaction } from "../../journal/journal.js";
 import type { PolicySet } from "../../policy/policy-set.js";
 import { type GateEntry, RULES } from "../action.js";
 import { fold, retryKey } from "./fold.js";
-import { invalid, type Ruling } from "./judge.js";
+import { invalid, KEY_REUSED, type Ruling } from "./judge.js";
 import { isStale, type Prepared, rule } from "./prepare.js";
 
 /** A request with its entry: a new one, or the `seq` of the one that answered its idempotency key before. */
@@ -14,8 +14,6 @@ export interface Decided {
   readonly entry: GateEntry | number;
   readonly policies: PolicySet;
 }
-
-const KEY_REUSED = "This `idempotency_key` was used for a different request. Give each request a key of its own.";
 
 /** The only place where a request changes the state. "stale" means that it must be observed again. */
 export function decide(
@@ -44,7 +42,8 @@ export function decide(
 
   // It was skipped for an earlier answer, whose commit has failed since. Its facts need the observation after all.
   if (prepared.skipped && !request.action.permitFirst) return "stale";
-  const ruling = rule(state, policies, request, world.caller, contents, transaction.time);
+  const caller = { ...world.caller, principal: principalOf(prepared, state) };
+  const ruling = rule(state, policies, request, caller, contents, transaction.time);
   if (prepared.skipped && ruling.decision === "allow") return "stale";
   return record(ruling, idempotency);
 }
@@ -55,16 +54,17 @@ function subjectOf(input: unknown, state: State): string | undefined {
   return typeof id === "string" && state.findings.has(id) ? id : undefined;
 }
 
-function draftOf(
-  { request, world, contents }: Prepared,
-  ruling: Ruling,
-  idempotency: Prepared["idempotency"],
-  state: State,
-): Draft {
-  const { principal, via, token, hunt } = world.caller;
+/** A name that is no principal's is outside text, and is kept only in its redacted form. */
+function principalOf({ world: { caller }, contents }: Prepared, state: State): string {
+  return state.principals.has(caller.principal) ? caller.principal : contents.principal;
+}
+
+function draftOf(prepared: Prepared, ruling: Ruling, idempotency: Prepared["idempotency"], state: State): Draft {
+  const { request, world, contents } = prepared;
+  const { via, token, hunt } = world.caller;
   const draft: Omit<GateEntry, "seq" | "prev" | "time" | "commit" | "evidence"> = {
     rules: RULES,
-    principal: state.principals.has(principal) ? principal : contents.principal,
+    principal: principalOf(prepared, state),
     action: request.name,
     resource: ruling.resource,
     via,

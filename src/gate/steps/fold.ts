@@ -4,6 +4,7 @@ import type { Entry } from "../../journal/entry.js";
 import { type GateEntry, RULES } from "../action.js";
 import { actionNamed } from "../actions/index.js";
 import { GateError } from "../errors.js";
+import { isSettled } from "./judge.js";
 
 export const OPEN = "open_engagement";
 export const RECOVER = "recover";
@@ -23,7 +24,8 @@ export function fold(state: State, journaled: Entry): void {
   if (entry.rules > RULES) throw fromNewerRelease(entry);
 
   if (entry.decision === "deny") {
-    state.denials += 1;
+    // Withholding a finding from the handoff is nobody's failed attempt.
+    if (entry.action !== "emit_to_seed" || !isSettled(entry)) state.denials += 1;
   } else if (entry.seq > 0 && entry.action !== RECOVER) {
     const action = actionNamed(entry.action);
     if (!action) throw fromNewerRelease(entry);

@@ -9,6 +9,10 @@ import { attributesOf } from "./finding-facts.js";
 
 export const ENGAGEMENT = "engagement";
 
+/** Replay knows such a denial by this very text. */
+export const KEY_REUSED =
+  "This `idempotency_key` was used for a different request. Give each request a key of its own.";
+
 export interface Ruling {
   readonly resource: string;
   readonly decision: "allow" | "deny";
@@ -19,6 +23,14 @@ export interface Ruling {
 
 export function invalid(problem: string, resource = ENGAGEMENT): Ruling {
   return { resource, decision: "deny", reasons: ["invalid-request"], facts: null, problem };
+}
+
+// Any other reason for a denial is the id of a `forbid`.
+const GATE_REASONS = new Set(["default-deny", "invalid-request", "policy-error"]);
+
+/** Whether the gate allowed a finding into the handoff, or a policy forbade it. Anything else settles nothing. */
+export function isSettled({ decision, reasons }: Pick<Ruling, "decision" | "reasons">): boolean {
+  return decision === "allow" || (reasons.length > 0 && !reasons.some((reason) => GATE_REASONS.has(reason)));
 }
 
 /** What to journal when an action throws. */

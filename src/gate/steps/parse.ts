@@ -63,12 +63,14 @@ export function parseRequest(request: unknown): ValidRequest | MalformedRequest 
   if (typeof name !== "string" || !action) {
     return malformed(UNKNOWN_ACTION, `\`action\` must be one of: ${Object.keys(ACTIONS).join(", ")}.`, request);
   }
+  // Replay knows an excerpt by its `action`, so that must not be cut off.
+  const named = { action: name, ...request };
   if (idempotencyKey !== undefined && !isIdempotencyKey(idempotencyKey)) {
-    return malformed(name, `\`idempotency_key\` must be text of 1 to ${MAX_KEY_LENGTH} characters.`, request);
+    return malformed(name, `\`idempotency_key\` must be text of 1 to ${MAX_KEY_LENGTH} characters.`, named);
   }
 
   const parsed = action.input.safeParse(input);
-  if (!parsed.success) return malformed(name, describeIssues(name, action, parsed.error.issues), request);
+  if (!parsed.success) return malformed(name, describeIssues(name, action, parsed.error.issues), named);
   return { name, action, input: parsed.data, idempotencyKey: action.readOnly ? undefined : idempotencyKey };
 }
 

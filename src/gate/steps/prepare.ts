@@ -16,6 +16,8 @@ interface Contents {
   readonly observed: unknown;
   /** Why the request cannot be put to Cedar. */
   readonly problem: string | null;
+  /** Not journaled: a secret that is recognised here is removed from the rest. */
+  readonly quotedLines?: readonly string[];
 }
 
 /** A request that only needs the lock. */
@@ -56,7 +58,8 @@ export async function prepare(request: ValidRequest | MalformedRequest, world: W
       problem = problemOf(error);
     }
   }
-  return { request, world, basis, skipped, idempotency, contents: { principal, input: recorded, observed, problem } };
+  const contents = { principal, input: recorded, observed, problem, quotedLines: world.quotedLines };
+  return { request, world, basis, skipped, idempotency, contents };
 }
 
 /** Hashes the redacted request, since a hash of a weak secret would give it away. */

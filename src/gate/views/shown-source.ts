@@ -2,6 +2,7 @@ import { type Finding, lastLineOf } from "../../engagement/finding.js";
 import type { State } from "../../engagement/state.js";
 import { groupBy } from "../../maps.js";
 import type { SourceFile } from "../../source/source-file.js";
+import { statementAround } from "../../source/statement.js";
 import type { PinnedTree } from "../../source/tree.js";
 import { isSecretFinding, REDACTED, redactText } from "../secrets/redact.js";
 
@@ -47,8 +48,14 @@ export class ShownSource {
 
     const shown = lines.slice(0, file.lineCount);
     for (const { location } of this.#secretsIn(file.path)) {
-      const [first, last] = location ? [location.start_line, Math.min(lastLineOf(location), shown.length)] : [1, 0];
-      for (let line = first; line <= last; line += 1) shown[line - 1] = withoutLiterals(shown[line - 1] ?? "");
+      if (!location) continue;
+      // A scanner may name only the first lines of a long literal.
+      const reported = lastLineOf(location);
+      const last = Math.min(statementAround(file, location).last, shown.length);
+      for (let line = location.start_line; line <= last; line += 1) {
+        const text = shown[line - 1] ?? "";
+        if (line <= reported || /\w/.test(text)) shown[line - 1] = withoutLiterals(text);
+      }
     }
     this.#shown.set(file, shown);
     return shown;

@@ -57,6 +57,21 @@ test("an honest journal replays from its folder and key alone, and says what it 
   });
 });
 
+test("every kind of request that the gate refuses unheard replays", async () => {
+  const { journal, as } = await newEngagement();
+  const scout = as("pattern_scout");
+  await scout.storeFinding(aFinding({ idempotency_key: "k" }));
+  const answers = await Promise.all([
+    scout.storeFinding(aFinding({ idempotency_key: "k", title: "Another" })),
+    as("operator").reviewFinding({ finding: "F-9", outcome: "dismissed", reason: "No such finding." }),
+    as("devils_advocate").advocateFinding({ finding: "F-9", verdict: "rebutted", reason: "No such finding." }),
+    as("reflector").submit({ findings: Array(200).fill("F-1"), action: "write_knowledge_triple" }),
+    scout.submit("not an object"),
+  ]);
+  expect(answers.map(({ reasons }) => reasons)).toEqual(Array(5).fill(["invalid-request"]));
+  expect(await failureOf(journal)).toBeUndefined();
+});
+
 describe("a key holder who signs a fresh chain is caught", () => {
   const set = (seq, changes) => (entries) => Object.assign(entries[seq], changes);
   const allow = { decision: "allow", reasons: ["hunters-store"] };
@@ -72,6 +87,12 @@ describe("a key holder who signs a fresh chain is caught", () => {
       set(STORED, { decision: "deny", reasons: ["invalid-request"] }),
       "decision-differs",
       STORED,
+    ],
+    [
+      "the same with its facts gone, and an excuse",
+      set(REVIEW, { decision: "deny", reasons: ["invalid-request"], facts: null, problem: "Bad input." }),
+      "facts-differ",
+      REVIEW,
     ],
     ["giving other reasons", set(UNCITED, { reasons: ["default-deny"] }), "reasons-differ", UNCITED],
     ["storing one finding over another", set(2, { resource: "F-1" }), "resource-differs", 2],

@@ -54,6 +54,15 @@ test.each([
     "a snippet that the scan never had",
     (entries) => [scannerEntry(entries), scannerEntry(entries).observed.citations[0], { placement: "confirmed" }],
   ],
+  ["another title for a result", (entries) => [scannerEntry(entries), scannerEntry(entries).input, { title: "Nit" }]],
+  ["another rule", (entries) => [scannerEntry(entries), scannerEntry(entries).observed.scanner, { rule: "R9" }]],
+  [
+    "a weakness that is easier to rebut",
+    (entries) => {
+      scannerEntry(entries).facts.resource.attrs.cwes = ["CWE-90"];
+      return [scannerEntry(entries), scannerEntry(entries).input, { cwes: ["CWE-90"] }];
+    },
+  ],
 ])("%s takes the source to catch", async (_, choose) => {
   const made = await cited();
   let seq;

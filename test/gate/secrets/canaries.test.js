@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { verifyReplay } from "../../../src/audit/replay/replay.js";
 import { newEngagement } from "../../support/engagement.js";
 
 const canary = (name) => ["c4nary", name, "Zx81"].join("-");
@@ -55,4 +56,41 @@ test("no canary reaches the journal, its evidence, a report or an agent", async 
     expect(text).toContain("os.system(input())");
     expect(CANARIES.filter((secret) => text.includes(secret))).toEqual([]);
   }
+});
+
+test("nor does one that is quoted without its name, split over lines, or given as a principal", async () => {
+  const [quoted, first, second, upper, lower] = ["quoted", "first", "second", "upper", "lower"].map(canary);
+  const lines = [
+    `os.environ["API_KEY"] = "${quoted}"`,
+    `KEY = ("${first}"`,
+    `       "${second}")`,
+    "os.system(input())",
+    `PHRASE = """${upper}`,
+    `${lower}"""`,
+  ];
+  const { engagement, as, workspace, journal, source } = await newEngagement({ "app.py": lines.join("\n") });
+  const reported = (ruleId, line, text) => {
+    const [startLine, endLine] = [line - 1, line + 1];
+    const contextRegion = { startLine, endLine, snippet: { text: lines.slice(startLine - 1, endLine).join("\n") } };
+    const physicalLocation = { artifactLocation: { uri: "app.py" }, region: { startLine: line }, contextRegion };
+    return { ruleId, message: { text }, locations: [{ physicalLocation }] };
+  };
+  const results = [
+    reported("B105", 2, `Possible hardcoded password: '${first}${second}'`),
+    reported("B605", 4, "A shell"),
+    reported("B105", 5, `Possible hardcoded password: '${upper}\n${lower}'`),
+  ];
+  const sarif = { version: "2.1.0", runs: [{ tool: { driver: { name: "Bandit" } }, results }] };
+  await engagement.importScans([{ name: "scan", sarif }]);
+  const place = { path: "app.py", start_line: 1, quote: quoted };
+  const finding = { title: `Found ${quoted}`, severity: "high", citations: [{ type: "code", ...place }] };
+  expect(await as("pattern_scout").storeFinding(finding)).toMatchObject({ decision: "allow" });
+  const witnesses = [{ type: "closed_set", ...place }];
+  await as("devils_advocate").advocateFinding({ finding: "F-1", verdict: "uncertain", reason: "Fixed?", witnesses });
+  await as(TOKEN).emitToSeed({ finding: "F-1" });
+  await engagement.report({ out: join(workspace, "handoff") });
+
+  const written = everythingUnder(journal) + everythingUnder(join(workspace, "handoff"));
+  expect([quoted, first, second, upper, lower, TOKEN].filter((secret) => written.includes(secret))).toEqual([]);
+  expect(await verifyReplay(journal, { sources: [source] })).toMatchObject({ ok: true });
 });
