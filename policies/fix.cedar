@@ -5,7 +5,7 @@
 
 @id("fix-proof-incomplete")
 @rule("A fix needs a proof that the gate ran to its end.")
-@fix("Have the gate run the proof with run_fix_proof, and name that run.")
+@fix("Remove what stopped the proof, run it with run_fix_proof, and name that run.")
 forbid (
   principal,
   action == Action::"mark_fixed",
@@ -96,6 +96,16 @@ forbid (
   resource
 )
 when { context.patch_touches_test };
+
+@id("fix-patch-breaks-loading")
+@rule("The code that a patch changes must still load.")
+@fix("Look for a syntax error in the patched file, or for a deleted file that is still imported.")
+forbid (
+  principal,
+  action == Action::"mark_fixed",
+  resource
+)
+when { context.patch_breaks_loading };
 
 // ---- The regression test ----
 

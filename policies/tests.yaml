@@ -165,6 +165,7 @@ cases:
   - { <<: *broken-link, name: a patch outside the tree, context: { patch_leaves_tree: true } }
   - { <<: *broken-link, name: a patch that misfits, context: { patch_does_not_apply: true } }
   - { <<: *broken-link, name: a patched test, context: { patch_touches_test: true } }
+  - { <<: *broken-link, name: a syntax error, context: { patch_breaks_loading: true } }
   - { <<: *broken-link, name: a test that never failed, context: { test_passes_before: true } }
   - { <<: *broken-link, name: a crash, context: { test_fails_without_assertion: true } }
   - { <<: *broken-link, name: a test of other code, context: { test_misses_line: true } }

@@ -1,6 +1,6 @@
 // The links of a fix proof: pinned target, finding, trace, exploitability, patch, test, executed witness.
 import { howItEnded, outcomeOf, succeeded, whyLineMissed, whyUnfinished } from "./run-outcome.js";
-import type { CaseResult, Execution, FixProofRun, FixWitness, ProjectTests } from "./runs.js";
+import type { CaseResult, Execution, FixProofRun, FixWitness, ProjectTests, ReproducerRun, Sides } from "./runs.js";
 import type { State } from "./state.js";
 
 /** Each way in which the chain can break. It is a fact of `mark_fixed`, and names a rule in fix.cedar. */
@@ -14,6 +14,7 @@ export const FAULTS = [
   "patch_leaves_tree",
   "patch_does_not_apply",
   "patch_touches_test",
+  "patch_breaks_loading",
   "test_passes_before",
   "test_fails_without_assertion",
   "test_misses_line",
@@ -79,9 +80,14 @@ function recordFaults(state: State, run: FixProofRun, witness: FixWitness): Faul
   const unseen = [...regressionCases.values()].filter(({ id }) => !witness.cases.some((result) => result.id === id));
   return [
     ...exploitabilityFaults(reproducers, run.principal),
-    ...untried.map(({ id }) => ["proof_incomplete", `The reproducer ${id} was not part of this proof.`] as const),
+    ...untried.map((reproducer) => ["proof_incomplete", whyUntried(reproducer)] as const),
     ...unseen.map(({ name }) => ["regression_case_fails", `The case "${name}" is newer than this proof.`] as const),
   ];
+}
+
+function whyUntried({ id, script }: ReproducerRun): string {
+  const advice = " Its stored copy is redacted, so give its original as `reproducers`, or with --reproducer.";
+  return `The reproducer ${id} was not part of this proof.${script.evidence === script.sha256 ? "" : advice}`;
 }
 
 export function exploitabilityFaults(reproducers: readonly { principal: string }[], author: string): Faults {
@@ -99,7 +105,9 @@ export function witnessFaults(
 ): Faults {
   const faults: [Fault, string][] = [];
   if (witness.touches_own_test)
-    faults.push(["patch_touches_test", "The patch changes the regression test, or test code that it loads."]);
+    faults.push(["patch_touches_test", "The patch changes the regression test, or test code that a script loads."]);
+  for (const path of witness.no_longer_loaded)
+    faults.push(["patch_breaks_loading", `A script loaded ${path} before the patch, and no longer does.`]);
   for (const { side, matches } of witness.declared) {
     if (!matches)
       faults.push(["declared_output_differs", `The test's output ${side} the patch is not the declared one.`]);
@@ -154,14 +162,17 @@ function reproducerFaults({ run, before, after }: FixWitness["reproducers"][numb
 /** What a shell answers for a program that is missing or cannot be executed. */
 const NOT_STARTED: readonly unknown[] = [126, 127];
 
-function projectTestFaults({ before, after, failures, same_output }: ProjectTests): Faults {
+function projectTestFaults({ before, after, failures, passes, same_output }: ProjectTests): Faults {
   if (after.status === 0) return [];
   if (before.status === 0)
     return [["project_tests_worse", `The project's test command passed, and now ${howItEnded(after)}.`]];
   if (failures.before && failures.after && !before.stopped && !after.stopped) {
-    return failures.after > failures.before
-      ? [["project_tests_worse", `Of the project's tests ${failures.before} failed, and now ${failures.after} do.`]]
-      : [];
+    const worse = (what: string, { before, after }: Sides<number | null>): Faults => [
+      ["project_tests_worse", `Of the project's tests ${before} ${what}, and now ${after ?? "none"} do.`],
+    ];
+    if (failures.after > failures.before) return worse("failed", failures);
+    // A file that no longer loads counts as one failure, however many tests it had.
+    return (passes.after ?? 0) < (passes.before ?? 0) ? worse("passed", passes) : [];
   }
   const ran = !before.stopped && !NOT_STARTED.includes(before.status) && before.failure !== "import";
   return ran && same_output

@@ -74,8 +74,9 @@ export interface BehaviourComparison {
 }
 
 export interface ProjectTests extends Sides<Execution> {
-  /** How many tests failed on each side, where the output says so. */
+  /** How many tests failed and passed on each side, where the output says so. */
   readonly failures: Sides<number | null>;
+  readonly passes: Sides<number | null>;
   readonly same_output: boolean;
   /** Tests and their settings that the patch changes. The command ran with them as they were pinned. */
   readonly held_back: readonly string[];
@@ -85,6 +86,8 @@ export interface ProjectTests extends Sides<Execution> {
 export interface FixWitness {
   readonly files: readonly PatchedFile[];
   readonly touches_own_test: boolean;
+  /** Patched files that a script loaded before the patch and did without afterwards. */
+  readonly no_longer_loaded: readonly string[];
   readonly test: Sides<readonly Execution[]>;
   readonly reproducers: readonly (Sides<Execution> & { readonly run: string })[];
   readonly declared: readonly {

@@ -32,10 +32,11 @@ export function isMessage(value: unknown): value is JSONRPCMessage {
 
 /** Journals what is no message of the protocol, since it may have been meant as a call, and gives the error to send. */
 export async function refuseMessage(submit: Submit, value: unknown): Promise<JSONRPCMessage> {
-  const isJson = !(value instanceof Unreadable);
-  const unreadable = isJson ? new Unreadable(NO_MESSAGE, JSON.stringify(value)) : value;
+  const unreadable = value instanceof Unreadable ? value : new Unreadable(NO_MESSAGE, JSON.stringify(value));
+  const isJson = unreadable !== value;
+  // A remote gate sees only that this is no request, so the reason is taken from here.
   const message = await submit(unreadable).then(
-    (answer) => answer.message,
+    () => unreadable.problem,
     (error: unknown) => faultOf(error).error.message,
   );
   const id = isRecord(value) && (typeof value.id === "string" || typeof value.id === "number") ? value.id : undefined;

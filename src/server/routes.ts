@@ -3,7 +3,7 @@ import type { Context, Hono } from "hono";
 import { stream } from "hono/streaming";
 import type { Identity } from "../client/wire.js";
 import { Unreadable } from "../gate/steps/parse.js";
-import { faultOf, isBatch, MAX_BATCH, reporting, type Submit, submitBatch } from "../gate/tools/batch.js";
+import { faultOf, isBatch, keyed, MAX_BATCH, reporting, type Submit, submitBatch } from "../gate/tools/batch.js";
 import type { Tool } from "../gate/tools/tool-call.js";
 import { allTools, toolsFor } from "../gate/tools/tools.js";
 import { assess } from "../pipeline/assess/assess.js";
@@ -97,7 +97,9 @@ function addRequestRoutes(route: Route, { maxBody, abandoned, report }: RouteOpt
     if (![parsedBody].flat().every(isMessage))
       return c.json(await refuseMessage(session.lane(abandoned), parsedBody), 400);
     // No session outlives a call, so any server can take the next one, and each call shows its token.
-    const toolbox = { tools: () => toolsOf(session), lane: (signal: AbortSignal) => session.lane(signal), report };
+    const key = Array.isArray(parsedBody) ? undefined : c.req.header("Idempotency-Key");
+    const lane = (signal: AbortSignal): Submit => keyed(session.lane(signal), key);
+    const toolbox = { tools: () => toolsOf(session), lane, report };
     return createMcpHandler(() => createMcpServer(toolbox), { maxSubscriptions: 0 }).fetch(c.req.raw, { parsedBody });
   });
 }

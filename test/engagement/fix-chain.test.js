@@ -7,7 +7,15 @@ const fails = { ...passes, status: 1, line: 3, failure: "assertion" };
 const thrice = (run) => [run, run, run];
 
 function codesOf({ before = thrice(fails), after = thrice(passes), ...rest }) {
-  const witness = { touches_own_test: false, reproducers: [], declared: [], project_tests: null, cases: [], ...rest };
+  const witness = {
+    touches_own_test: false,
+    no_longer_loaded: [],
+    reproducers: [],
+    declared: [],
+    project_tests: null,
+    cases: [],
+    ...rest,
+  };
   return asLinks(witnessFaults({ ...witness, test: { before, after } })).map(({ code }) => code);
 }
 
@@ -33,6 +41,11 @@ test("a test that hangs after its assertion did not fail by it", () => {
 
 test.each([
   ["fewer failures", { failures: { before: 2, after: 1 } }, []],
+  [
+    "as many failures and fewer passes",
+    { failures: { before: 1, after: 1 }, passes: { before: 1, after: 0 } },
+    ["fix-project-tests-worse"],
+  ],
   ["the same uncounted failure", { same_output: true }, []],
   ["another uncounted failure", {}, ["fix-project-tests-not-comparable"]],
   [
@@ -41,6 +54,12 @@ test.each([
     ["fix-project-tests-not-comparable"],
   ],
 ])("project tests that fail on both sides, with %s", (_, seen, codes) => {
-  const failing = { before: fails, after: fails, failures: { before: null, after: null }, same_output: false };
+  const failing = {
+    before: fails,
+    after: fails,
+    failures: { before: null, after: null },
+    passes: {},
+    same_output: false,
+  };
   expect(codesOf({ project_tests: { ...failing, ...seen } })).toEqual(codes);
 });

@@ -167,3 +167,19 @@ test("what is no message of the protocol is journaled and answered, on both tran
     [...NO_MESSAGES, ...NO_MESSAGES].map((text) => ["pattern_scout", text.replaceAll(" ", "")]),
   );
 });
+
+test("a batch's key, and the header on /mcp, make a retry safe", async () => {
+  const opened = await newServer();
+  const authorization = `Bearer ${await tokenFor(opened, "pattern_scout")}`;
+  const callTwice = async (headers, call) => {
+    const client = new Client({ name: "test", version: "1" });
+    const requestInit = { headers: { authorization, ...headers } };
+    await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", opened.url), { requestInit }));
+    onTestFinished(() => client.close());
+    expect([(await client.callTool(call)).isError, (await client.callTool(call)).isError]).toEqual([false, false]);
+  };
+  const request = { action: "store_finding", ...aFinding() };
+  await callTwice({}, { name: "batch", arguments: { idempotency_key: "a", requests: [request, request] } });
+  await callTwice({ "idempotency-key": "b" }, { name: "store_finding", arguments: aFinding() });
+  expect(opened.entries().filter(({ action }) => action === "store_finding")).toHaveLength(3);
+});

@@ -61,6 +61,7 @@ const FIX = [
     patch: sha256,
     script: sha256,
     touches_own_test: z.boolean(),
+    no_longer_loaded: z.array(path),
     test: z.strictObject(sides(z.array(execution))),
     reproducers: z.array(z.strictObject({ run: runId, ...sides(execution) })),
     declared: z.array(z.strictObject({ side: z.enum(["before", "after"]), evidence: sha256, matches: z.boolean() })),
@@ -68,6 +69,7 @@ const FIX = [
       .strictObject({
         ...sides(execution),
         failures: z.strictObject(sides(count.nullable())),
+        passes: z.strictObject(sides(count.nullable())),
         same_output: z.boolean(),
         held_back: z.array(path),
       })

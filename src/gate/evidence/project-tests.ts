@@ -18,6 +18,9 @@ const TEST_SETTINGS =
 const FAILURE_COUNTS =
   /^[#ℹ] (?:fail|cancelled) (\d+)$|\b(\d{1,9}) (?:failed|failing|errors?)\b|\b(?:failures|errors)=(\d+)/gm;
 
+const PASS_COUNTS = /^[#ℹ] pass (\d+)$|\b(\d{1,9}) (?:passed|passing)\b/gm;
+const UNITTEST_TOTAL = /^Ran (\d+) tests? in /gm;
+
 export function isTestCode(path: string): boolean {
   return TEST_CODE.test(path);
 }
@@ -46,14 +49,20 @@ export async function runProjectTests(
   return {
     before: await keepCapture(keeper, before, {}),
     after: await keepCapture(keeper, after, { patch }),
-    failures: { before: countFailures(before), after: countFailures(after) },
+    failures: { before: countIn(before, FAILURE_COUNTS), after: countIn(after, FAILURE_COUNTS) },
+    passes: { before: countPasses(before), after: countPasses(after) },
     same_output: steadyOutput(before) === steadyOutput(after),
     held_back: [...changes.keys()].filter(isHeldBack),
   };
 }
 
-function countFailures({ stdout, stderr }: Capture): number | null {
-  const counts = [...`${stdout}\n${stderr}`.matchAll(FAILURE_COUNTS)].map((match) => Number(match.slice(1).join("")));
+function countPasses(capture: Capture): number | null {
+  const total = countIn(capture, UNITTEST_TOTAL);
+  return total === null ? countIn(capture, PASS_COUNTS) : Math.max(0, total - (countIn(capture, FAILURE_COUNTS) ?? 0));
+}
+
+function countIn({ stdout, stderr }: Capture, pattern: RegExp): number | null {
+  const counts = [...`${stdout}\n${stderr}`.matchAll(pattern)].map((match) => Number(match.slice(1).join("")));
   return counts.length === 0 ? null : counts.reduce((sum, count) => sum + count);
 }
 

@@ -7,6 +7,7 @@ import type { World } from "../observing/world.js";
 import { type Candidate, runCases } from "./behaviour.js";
 import type { DeclaredOutputs } from "./inputs.js";
 import { keepBody, keeperOf, keptText } from "./keeper.js";
+import { findOriginal } from "./originals.js";
 import { runProjectTests } from "./project-tests.js";
 import { watchFor } from "./watch.js";
 import { type Exam, runWitness } from "./witness.js";
@@ -16,7 +17,7 @@ export interface FixRequest extends Candidate {
   readonly location: Location | null;
   readonly test: Script;
   readonly declared: DeclaredOutputs | undefined;
-  /** The original texts of reproducers whose stored copies were redacted. */
+  /** The original texts of reproducers whose stored copies were redacted, if this host has none. */
   readonly reproducers: readonly string[];
 }
 
@@ -46,12 +47,15 @@ export async function observeFixProof(
   return { location: request.location, patch, test: testBody, obstacle, witness: seen };
 }
 
-/** A supplied text is taken only under the hash that was recorded. A redacted copy must prove itself by firing again. */
+/** A reproducer runs only as it was recorded. Its redacted copy is another exam, even if that fires too. */
 async function recordedReproducers(world: World, { finding, reproducers }: FixRequest): Promise<Exam["reproducers"]> {
   const supplied = new Map(reproducers.map((text) => [sha256Hex(text), text]));
   const found: Exam["reproducers"][number][] = [];
   for (const { id, script } of world.state.runs.of(finding).reproducersOn(world.state.tree)) {
-    const text = supplied.get(script.sha256) ?? (await keptText(world, script.evidence));
+    const { sha256, evidence } = script;
+    const text =
+      supplied.get(sha256) ??
+      (await (evidence === sha256 ? keptText(world, sha256) : findOriginal(world.gate, sha256)));
     if (text !== undefined) found.push({ run: id, script: { name: script.name, text } });
   }
   return found;

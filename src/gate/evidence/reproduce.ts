@@ -3,6 +3,7 @@ import type { Reproduction } from "../../engagement/runs.js";
 import type { Script } from "../../sandbox/script.js";
 import type { World } from "../observing/world.js";
 import { keepBody, keepCapture, keeperOf } from "./keeper.js";
+import { keepOriginal } from "./originals.js";
 import { watchFor } from "./watch.js";
 import { tryRunning } from "./workbench.js";
 
@@ -14,6 +15,7 @@ export async function observeReproducer(
 ): Promise<Reproduction> {
   const keeper = await keeperOf(world);
   const body = await keepBody(keeper, script.text);
+  if (body.evidence !== body.sha256) await keepOriginal(world.gate, script.text);
   const { seen, obstacle } = await tryRunning(world, seconds, async (runner) => {
     const capture = await runner.script(script, { watch: await watchFor(location, script, runner.view) });
     return keepCapture(keeper, capture, { script: body.sha256 });

@@ -28,9 +28,11 @@ export async function runWitness(
   exam: Exam,
 ): Promise<Omit<FixWitness, "project_tests" | "cases">> {
   const { watch, patch, changes, test } = exam;
+  // The scripts' helpers and fixtures stay as they were pinned, or a patch could change the exam instead of the code.
+  const toCode = new Map([...changes].filter(([path]) => path === watch.path || !isTestCode(path)));
   const onBothSides = async <T>(run: () => Promise<T>): Promise<Sides<T>> => ({
     before: await run(),
-    after: await runner.view.changed(changes, run),
+    after: await runner.view.changed(toCode, run),
   });
   const keep = async (script: Script, capture: Capture, side: keyof Sides<unknown>): Promise<Execution> => {
     const subject = { script: sha256Hex(script.text), ...(side === "after" && { patch }) };
@@ -41,13 +43,16 @@ export async function runWitness(
 
   const tested = await onBothSides(() => repeat(() => runner.script(test, { watch, isTest: true })));
   const reproducers: FixWitness["reproducers"][number][] = [];
+  const pairs = [tested];
   for (const { run, script } of exam.reproducers) {
     const { before, after } = await onBothSides(() => runner.script(script, { watch }));
+    pairs.push({ before: [before], after: [after] });
     reproducers.push({ run, before: await keep(script, before, "before"), after: await keep(script, after, "after") });
   }
   return {
     files: await describeChanges(runner, changes),
-    touches_own_test: touchesTest(exam, [...tested.before, ...tested.after]),
+    touches_own_test: touchesTest(exam, loadedBy(pairs.flatMap(({ before }) => before))),
+    no_longer_loaded: [...new Set(pairs.flatMap((pair) => noLongerLoaded(toCode, pair)))],
     test: {
       before: await Promise.all(tested.before.map((capture) => keep(test, capture, "before"))),
       after: await Promise.all(tested.after.map((capture) => keep(test, capture, "after"))),
@@ -72,9 +77,22 @@ async function describeChanges({ view }: Runner, changes: Changes): Promise<Patc
   return files;
 }
 
-/** By the test's name, by its text, or through a helper that it loads. */
-function touchesTest({ watch, changes, test }: Exam, captures: readonly Capture[]): boolean {
-  const loaded = new Set(captures.flatMap(({ trace }) => trace.loaded.map(({ path }) => path)));
+function loadedBy(captures: readonly Capture[]): Set<string> {
+  return new Set(captures.flatMap(({ trace }) => trace.loaded.map(({ path }) => path)));
+}
+
+/** A script that catches errors also passes when the code is gone or has a syntax error. */
+function noLongerLoaded(changes: Changes, { before, after }: Sides<readonly Capture[]>): string[] {
+  const [was, is] = [loadedBy(before), loadedBy(after)];
+  // A file may go, if some other part of the patch takes its place.
+  const isReplaced = [...changes.keys()].some((path) => is.has(path));
+  return [...changes].flatMap(([path, bytes]) =>
+    was.has(path) && !is.has(path) && (bytes || !isReplaced) ? path : [],
+  );
+}
+
+/** By the test's name, by its text, or through a helper that a script loads. */
+function touchesTest({ watch, changes, test }: Exam, loaded: ReadonlySet<string>): boolean {
   return [...changes].some(
     ([path, bytes]) =>
       path !== watch.path &&

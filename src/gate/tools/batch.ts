@@ -1,5 +1,6 @@
 // Many requests in one call. Light, so that clients can use it too.
 import { type ErrorKind, FindgateError } from "../../errors.js";
+import { isRecord } from "../../record.js";
 import type { Answer } from "../answer.js";
 
 export type Submit = (request: unknown) => Promise<Answer>;
@@ -38,6 +39,21 @@ export async function submitBatch(submit: Submit, requests: readonly unknown[]):
     if (outcomes.length < requests.length) length += JSON.stringify(settled).length;
   }
   return requests.map((_, index) => outcomes[index] ?? NOT_SUBMITTED);
+}
+
+/** Gives each request that has no key one made of `key` and its position, so that the same series can be retried. */
+export function keyed(submit: Submit, key: unknown): Submit {
+  if (key === undefined) return submit;
+  let position = 0;
+  return (request) => {
+    // A key that is no text goes on as it is, for the gate to refuse.
+    const own = typeof key === "string" ? `${key}/${position++}` : key;
+    return submit(
+      isRecord(request) && Object.getPrototypeOf(request) === Object.prototype
+        ? { idempotency_key: own, ...request }
+        : request,
+    );
+  };
 }
 
 export function faultOf(error: unknown): Fault {

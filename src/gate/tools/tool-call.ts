@@ -1,7 +1,7 @@
 // A model's tool call, as a request to the gate. Light, so that a thin client can use it too.
 import { isRecord } from "../../record.js";
 import type { Answer } from "../answer.js";
-import { type Fault, faultOf, isBatch, MAX_BATCH, type Submit, submitBatch } from "./batch.js";
+import { type Fault, faultOf, isBatch, keyed, MAX_BATCH, type Submit, submitBatch } from "./batch.js";
 
 export type { Submit };
 
@@ -32,9 +32,9 @@ export const TOOL_INSTRUCTIONS = [
 
 /** Every call reaches the journal, also one to a tool that does not exist or with arguments that are no object. */
 export async function callTool(submit: Submit, name: unknown, args: unknown = {}): Promise<ToolResult> {
-  const requests = name === BATCH && isRecord(args) ? args.requests : undefined;
+  const { requests, idempotency_key: key }: Record<string, unknown> = name === BATCH && isRecord(args) ? args : {};
   if (isBatch(requests)) {
-    const answers = await submitBatch(submit, requests);
+    const answers = await submitBatch(keyed(submit, key), requests);
     const allowed = answers.filter((answer) => decisionOf(answer) === "allow").length;
     const denied = answers.filter((answer) => decisionOf(answer) === "deny").length;
     return { failed: allowed < answers.length, value: { allowed, denied, answers } };

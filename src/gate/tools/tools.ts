@@ -50,7 +50,10 @@ function batchOf(tools: readonly Tool[]): Tool {
       "They are decided in order, each on its own: a denial does not stop the rest.",
     input_schema: {
       type: "object",
-      properties: { requests: { type: "array", items: request, minItems: 1, maxItems: MAX_BATCH } },
+      properties: {
+        requests: { type: "array", items: request, minItems: 1, maxItems: MAX_BATCH },
+        idempotency_key: IDEMPOTENCY_KEY,
+      },
       required: ["requests"],
     },
     read_only: tools.every(({ read_only }) => read_only),

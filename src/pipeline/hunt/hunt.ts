@@ -1,5 +1,7 @@
+import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Hunt } from "../../engagement/hunts.js";
+import { fileError } from "../../files.js";
 import type { Gate } from "../../gate/gate.js";
 import { pathWithin } from "../../source/place.js";
 import { type ModelConfig, resolveModels } from "../models/config.js";
@@ -24,6 +26,10 @@ async function huntTarget({ gate, unpinned }: Target, config: ModelConfig, optio
   const { fix = false, signal, onEvent = () => {} } = options;
   const engagement = casebook.state.name;
   const out = options.out ?? join(casebook.workspace.root, "handoff", engagement);
+  // Better now than after every stage has run.
+  await mkdir(out, { recursive: true }).catch((cause: unknown) => {
+    throw fileError("write", out, cause);
+  });
   const warnings = new Set<string>();
   const onWarning = (message: string): void => {
     if (!warnings.has(message)) options.onWarning?.(message);

@@ -52,6 +52,8 @@ export class TokenBudget {
   }
 
   #usedUp(): BudgetSpent {
-    return new BudgetSpent(`its budget of ${this.#limit} tokens is used up`);
+    return new BudgetSpent(
+      `its budget of ${this.#limit} tokens has ${Math.max(0, this.#limit - this.#spent)} left, too few for the next call`,
+    );
   }
 }

@@ -112,6 +112,34 @@ describe("each broken link has its own code", () => {
     await expectBroken(engagement, request, "fix-patch-touches-test");
   });
 
+  testInSandbox("scripts that catch every error do not pass code that is broken or gone", async () => {
+    const probe = 'let isRaw = false; try { isRaw = require("./app.js").greet("<b>").includes("<b>"); } catch {}\n';
+    const engagement = await newTarget();
+    await engagement.poc({
+      name: "poc.js",
+      text: `${probe}console.log("findgate:", isRaw ? "reproduced" : "refuted");`,
+    });
+    const test = { name: "regression.js", text: `${probe}require("node:assert").ok(!isRaw);` };
+    const deletion = diff("app.js", SOURCE, "").replace("b/app.js", "/dev/null");
+    for (const patch of [diff("app.js", SOURCE, `${SOURCE}}}}\n`), deletion])
+      await expectBroken(engagement, { patch, test }, "fix-patch-breaks-loading");
+  });
+
+  testInSandbox("a patch of a fixture does not change the exam", async () => {
+    const engagement = await newTarget({ files: { "test/name.txt": "<b>\n" } });
+    const isRaw = 'app.greet(require("node:fs").readFileSync("test/name.txt", "utf8")).includes("<b>")';
+    await engagement.poc(script(`console.log("findgate:", ${isRaw} ? "reproduced" : "refuted");`));
+    const request = { patch: diff("test/name.txt", "<b>\n", "Ada\n"), ...testOf(`assert.ok(!${isRaw});`) };
+    await expectBroken(engagement, request, "fix-test-fails-after", "fix-reproducer-fires-after");
+  });
+
+  testInSandbox("nor may a patch soften a helper that only the reproducer loads", async () => {
+    const engagement = await newTarget({ files: { "test/helper.js": "// strict\n" } });
+    await engagement.poc({ ...FIRES, text: `require("./test/helper.js");\n${FIRES.text}` });
+    const patch = FIX + diff("test/helper.js", "// strict\n", "// lax\n");
+    await expectBroken(engagement, { patch }, "fix-patch-touches-test");
+  });
+
   testInSandbox("the project's tests get worse, although the patch rewrites them", async () => {
     const project = withTests('assert.equal(app.greet("Ada"), "<p>Ada</p>");');
     const patch = patchTo('""') + diff("check.js", project.files["check.js"], "\n");

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { verifyReplay } from "../../../src/audit/replay/replay.js";
@@ -120,7 +120,7 @@ testInSandbox("a script sees no key and no journal, even when the workspace is t
 
 testInSandbox("secrets in scripts, patches, cases and output reach neither the journal nor the answer", async () => {
   const token = ["ghp", "Zq8kT3vN1xWb7Lm5Rc9Yd2Hs6Fj4Pg0AeUo1"].join("_");
-  const { poc, prove, journal } = await newTarget();
+  const { poc, prove, workspace } = await newTarget();
   const needsToken = script(`console.log("${token}");
     const fires = app.greet("<b>").includes("<b>") && "${token}".length === 40;
     console.log("findgate:", fires ? "reproduced" : "refuted");`);
@@ -131,12 +131,17 @@ testInSandbox("secrets in scripts, patches, cases and output reach neither the j
     `${SOURCE.replace("+ name +", '+ name.replaceAll("<", "&lt;") +')}// ${token}\n`,
   );
   const cases = { command: ["node", "cli.js"], cases: [{ name: "token", args: [token] }] };
-  answers.push(await prove({ patch }), await prove({ patch, cases, reproducers: [needsToken.text] }));
-
-  expect(answers[1].answer.reasons).toEqual(["fix-reproducer-silent-before"]);
-  expect(answers[2].fixed).toBe(true);
-  const files = readdirSync(journal, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  answers.push(await prove({ patch, cases }));
+  expect(answers[1].fixed).toBe(true);
+  const files = readdirSync(workspace, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const written = files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), "latin1"));
+
+  // As on another host, which has only the journal's redacted copy of the reproducer.
+  const [originals] = readdirSync(join(workspace, "keys")).filter((name) => name.endsWith(".originals"));
+  rmSync(join(workspace, "keys", originals), { recursive: true });
+  answers.push(await prove({ patch }), await prove({ patch, reproducers: [needsToken.text] }));
+  expect(answers[2].broken).toEqual([{ code: "fix-proof-incomplete", message: expect.stringContaining("original") }]);
+  expect(answers[3].fixed).toBe(true);
   expect(written.filter((text) => text.includes("app.greet"))).not.toEqual([]);
   expect([...written, JSON.stringify(answers)].filter((text) => text.includes(token))).toEqual([]);
 });

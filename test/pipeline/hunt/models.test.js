@@ -69,7 +69,9 @@ test("a scout that would spend the whole budget leaves some for the advocate", a
     usage: [9000, 1000],
   });
   const { summary } = await huntWith(script, { generator: ["large"] }, { tokens: 120_000 });
-  expect(summary.stages.find(({ stage }) => stage === "pattern_scout").gaps[0]).toContain("30000 tokens is used up");
+  expect(summary.stages.find(({ stage }) => stage === "pattern_scout").gaps[0]).toMatch(
+    /30000 tokens has \d+ left, too few/,
+  );
   expect(outcomes(summary).devils_advocate).toBe("completed");
   expect(summary.models[0].input_tokens + summary.models[0].output_tokens).toBeLessThanOrEqual(120_000);
 });

@@ -43,7 +43,7 @@ export const runFixProof = defineAction({
       .array(z.string().max(MAX_SCRIPT_LENGTH))
       .max(10)
       .optional()
-      .describe("Needed only if a secret was redacted from a recorded reproducer: its original text."),
+      .describe("Only if a proof asks for it: the original text of a reproducer from which a secret was redacted."),
     timeout_seconds: timeoutSeconds,
   }),
   record: ({ finding, patch, test, cases, timeout_seconds }) => ({
