@@ -10,12 +10,13 @@ async function chainsIn(files) {
   }));
 }
 
-test("local data is traced where it is spliced into a command, and not where it is the command or the host", async () => {
+test("local data is traced where it is spliced into a command, and not where it is the command, host or page", async () => {
   const chains = await chainsIn({
     "a.js": `const { exec } = require("child_process");
 exec("git checkout " + process.env.BRANCH);
 exec(process.env.EDITOR);
-fetch("https://" + process.env.HOST);`,
+fetch("https://" + process.env.HOST);
+require("express")().get("/", (req, res) => res.send(require("fs").readFileSync("index.html")));`,
   });
   expect(chains).toEqual([{ weakness: "command", lines: [2, 2], local: true }]);
 });

@@ -74,8 +74,8 @@ function walk(
       }
       const key = `${to.at.fn.module.path}:${to.at.line}`;
       const chain = chains.has(key) ? undefined : chainTo(to, edge, arrivals);
-      // A whole script, query or path from the machine is what the operator meant to run.
-      if (chain && (!chain.local || to.isSpliced || weakness === "xss")) chains.set(key, chain);
+      // A whole script, query, path or page from the machine is what the operator meant to use.
+      if (chain && (!chain.local || to.isSpliced)) chains.set(key, chain);
     }
   }
   return chains;
