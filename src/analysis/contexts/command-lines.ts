@@ -6,16 +6,17 @@ import {
   constant,
   constantsOf,
   isNullish,
+  NOTHING,
   type Option,
   oneOf,
   type Parts,
-  unknownOption,
   type Value,
 } from "../values/value.js";
 import { isScalar, onlyOf } from "./grammar.js";
 import type { Judgement } from "./judgement.js";
 import {
   admitArgument,
+  kindAfter,
   kindOfProgram,
   PIPES_INTO_INTERPRETER,
   PLAIN_ARGUMENT,
@@ -39,16 +40,20 @@ function select(value: Value, keeps: (option: Option) => boolean): Value {
 }
 
 export function judgeShell(judgement: Judgement, command: Value): void {
-  const parts = new Set(textsOf(command, judgement.at).flat());
-  for (const part of parts)
-    if (typeof part === "object" && part.kind === "choice") for (const inner of part.options.flat()) parts.add(inner);
-  const literals = [...parts].filter((part) => typeof part === "string");
-  if (literals.some((literal) => PIPES_INTO_INTERPRETER.test(literal)))
+  if (judgement.mentions(command, READS_VARIABLE)) judgement.doubt("has the shell read a variable");
+  for (const option of command.options) {
+    const words = option.kind === "constant" ? String(option.value).match(/\S+/g) : undefined;
+    if (words) demandScript(judgement, { words: words.map((word) => constant(word)), unplaced: NOTHING });
+  }
+  if (judgement.mentions(command, PIPES_INTO_INTERPRETER))
     judgement.demandFixed(command, "is piped into a program that runs it");
   else judgement.read(SHELL, command);
 }
 
+const READS_VARIABLE = /\$\{?[A-Za-z_]/;
 const READS_INPUT = /(^|\/)((ba|da|z)?sh|cmd(\.exe)?|powershell|pwsh|python[\d.]*|node|perl|ruby|php)$/;
+/** These take a host or a database first, and without more they read commands too. */
+const CONNECTS_AND_READS_INPUT = /(^|\/)(ssh|sqlite3|psql|mysql|mongo(sh)?|redis-cli)$/;
 
 const HARMLESS_SETTING =
   /^(timeout|encoding|errors|maxBuffer|stdio|std(out|err)|check|text|capture_output|universal_newlines|signal|killSignal|windowsHide|detached|bufsize|close_fds)$/;
@@ -131,15 +136,24 @@ function isAlways(word: Value | undefined, pattern: RegExp): boolean {
   return constantsOf(word)?.every(({ value }) => pattern.test(String(value))) ?? false;
 }
 
-/** The most dangerous kind that the program can be. */
-function kindOf(program: Value | undefined): ProgramKind {
-  const kinds = constantsOf(program)?.map(({ value }) => kindOfProgram(String(value))) ?? ["interpreter"];
-  return (["interpreter", "options"] as const).find((kind) => kinds.includes(kind)) ?? "plain";
+const MOST_DANGEROUS_FIRST: readonly ProgramKind[] = ["interpreter", "options", "other", "ended", "plain"];
+
+function worstOf(kinds: readonly ProgramKind[]): ProgramKind {
+  return MOST_DANGEROUS_FIRST.find((kind) => kinds.includes(kind)) ?? "interpreter";
 }
 
-function runsItsInput({ words: [program, ...args], unplaced }: CommandLine): boolean {
-  const isMode = (word: Value): boolean => isAlways(word, /^-[-a-z]*$/) && !isAlways(word, /^(-v|--version)$/);
-  return isAlways(program, READS_INPUT) && unplaced.options.length === 0 && args.every(isMode);
+function spellingsOf(word: Value | undefined): string[] | undefined {
+  return constantsOf(word)?.map(({ value }) => String(value));
+}
+
+/** An interpreter that is given no script runs whatever is written to it later. */
+function demandScript(judgement: Judgement, { words: [program, ...args], unplaced }: CommandLine): void {
+  const isMode = (word: Value): boolean => isAlways(word, /^-[-a-z]*$/i) && !isAlways(word, /^(-v|--version)$/i);
+  const named = args.filter((word) => !isMode(word)).length;
+  const readsInput = isAlways(program, READS_INPUT)
+    ? named === 0
+    : isAlways(program, CONNECTS_AND_READS_INPUT) && named < 2;
+  if (readsInput && unplaced.options.length === 0) judgement.doubt("starts a program that runs its standard input");
 }
 
 function judgeWords(judgement: Judgement, line: CommandLine): void {
@@ -148,19 +162,18 @@ function judgeWords(judgement: Judgement, line: CommandLine): void {
   const [flag, script] = args;
   const runsScript = script && isAlways(program, /^(\/(usr\/)?bin\/)?(ba|da|z)?sh$/) && isAlways(flag, /^-c$/);
   if (runsScript) judgeShell(judgement, script);
-  if (runsItsInput(line)) {
-    const input = unknownOption("whatever is written to the process", judgement.at);
-    judgement.record(input, { refusal: "is run by a program that has no script", isUnlikely: true });
-  }
-  let kind: ProgramKind | "ended" = kindOf(program);
+  demandScript(judgement, line);
+  let kind = worstOf(spellingsOf(program)?.map(kindOfProgram) ?? []);
   for (const word of [...args.slice(runsScript ? 2 : 0), line.unplaced]) {
-    for (const parts of textsOf(word, judgement.at)) judgeArgument(judgement, kind, parts);
-    if (kind !== "interpreter" && isAlways(word, /^--$/)) kind = "ended";
-    if (kind === "options" && isAlways(word, /^-(exec(dir)?|ok|[ceI]|-(exec|upload-pack))$/)) kind = "interpreter";
+    for (const parts of textsOf(word, judgement.at)) {
+      const [start] = parts;
+      judgeArgument(judgement, typeof start === "string" && start.endsWith("=") ? kindAfter(kind, start) : kind, parts);
+    }
+    kind = worstOf(spellingsOf(word)?.map((spelling) => kindAfter(kind, spelling)) ?? [kind]);
   }
 }
 
-function judgeArgument(judgement: Judgement, kind: ProgramKind | "ended", parts: Parts): void {
+function judgeArgument(judgement: Judgement, kind: ProgramKind, parts: Parts): void {
   for (const [index, part] of parts.entries()) {
     if (typeof part === "string") continue;
     const hole = part.kind === "choice" ? part.blurred : part;

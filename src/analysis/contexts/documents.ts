@@ -6,7 +6,8 @@ import type { Judgement } from "./judgement.js";
 import { CODE } from "./queries.js";
 
 const RUNS_CODE = /^(\$where|\$function|\$accumulator|body)$/;
-const TAKES_EXPRESSION = /^\$(regex|expr|text|project|group|lookup|addFields|unionWith|out|merge|sort)$/;
+const TAKES_EXPRESSION =
+  /^\$(regex|expr|text|project|group|lookup|addFields|unionWith|out|merge|sort|graphLookup|replaceRoot|replaceWith|redact|bucket|facet)$/;
 
 export function judgeQuery(judgement: Judgement, query: Value, seen = new Set<Option>()): void {
   for (const option of query.options) {
@@ -32,5 +33,12 @@ function judgeObject(judgement: Judgement, { escaped, restKeys, slots, items, re
       judgement.demandFixed(value, `is read as an expression by ${name}`, name !== "$regex");
     else if (name !== "$eq") judgeQuery(judgement, value, seen);
   }
-  for (const item of [...items, rest]) judgeQuery(judgement, item, seen);
+  for (const item of [...items, rest]) {
+    // In a pipeline, unlike in an update, `$set` reads "$name" as another field.
+    for (const stage of item.options) {
+      const fields = stage.kind === "frozen" ? stage.cell.slots.get("string:$set") : undefined;
+      if (fields) judgement.demandFixed(fields.value, "is read as an expression by $set", true);
+    }
+    judgeQuery(judgement, item, seen);
+  }
 }

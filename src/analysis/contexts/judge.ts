@@ -1,13 +1,14 @@
 import type { Span } from "../ir/ir.js";
 import { anyOf } from "../values/join.js";
-import { contentsOf, oneOf, type Value } from "../values/value.js";
+import { type Cell, contentsOf, oneOf, type Value } from "../values/value.js";
 import type { WeaknessClass } from "../weakness.js";
 import { judgeCommandLine, judgeSettings, judgeShell } from "./command-lines.js";
 import { judgeQuery } from "./documents.js";
 import type { Grammar } from "./grammar.js";
 import { HTML } from "./html.js";
 import { Judgement } from "./judgement.js";
-import { FILE_PATH, FOLDER_PATH, REDIRECT_URL, REQUEST_URL } from "./locations.js";
+import { FILE_PATH, FOLDER_PATH, NAVIGATION_URL, REDIRECT_URL, REQUEST_URL } from "./locations.js";
+import { withValuesFilledIn } from "./placeholders.js";
 import { CODE, LDAP_FILTER, LDAP_NAME, SQL, TEMPLATE, XPATH } from "./queries.js";
 
 const GRAMMARS = {
@@ -22,6 +23,7 @@ const GRAMMARS = {
   folder: FOLDER_PATH,
   request: REQUEST_URL,
   redirect: REDIRECT_URL,
+  navigation: NAVIGATION_URL,
 } satisfies Record<string, Grammar>;
 
 /** How a sink reads an operand. */
@@ -29,6 +31,8 @@ export type Context =
   | keyof typeof GRAMMARS
   /** HTML if it is a string, JSON if it is an object. */
   | "body"
+  /** HTML, also if it comes as the items of a collection. */
+  | "content"
   | "shell"
   | "command-line"
   | "process-settings"
@@ -60,53 +64,83 @@ const NAMED_OPERANDS: Partial<Record<Context, RegExp>> = {
   redirect: /^(url|destination|pathname)$/,
 };
 
+const EVALUATES = /\b(eval|exec|compile|Function)\w*\s*\(/;
+
 export interface Use {
   readonly weakness: WeaknessClass;
   readonly context: Context;
   /** Their objects are frozen. */
   readonly operands: readonly Value[];
+  /** The values that go with a statement's placeholders. */
+  readonly bound?: readonly Value[] | undefined;
   readonly at: Span;
   /** Where in the document earlier output has left off. */
   readonly from?: readonly string[] | undefined;
 }
 
 /** Weighs every value that can be an operand. `ends` are the positions at which the text can leave off. */
-export function judge({ weakness, context, operands, at, from }: Use): { judgement: Judgement; ends: string[] } {
-  const judgement = new Judgement(weakness, at);
-  if (context === "command-line") {
-    judgeCommandLine(judgement, operands);
-    return { judgement, ends: [] };
-  }
-  const ends = operands.flatMap((operand) => {
-    if (context === "shell") judgeShell(judgement, operand);
-    else if (context === "process-settings") judgeSettings(judgement, operand);
-    else if (context === "query") judgeQuery(judgement, operand);
-    else if (context === "literal" || context === "setting")
+export function judge(use: Use): { judgement: Judgement; ends: string[] } {
+  const judgement = new Judgement(use.weakness, use.at);
+  if (use.context !== "command-line")
+    return { judgement, ends: use.operands.flatMap((each) => judgeOperand(judgement, use, each)) };
+  judgeCommandLine(judgement, use.operands);
+  return { judgement, ends: [] };
+}
+
+function judgeOperand(judgement: Judgement, { context, bound = [], from }: Use, operand: Value): string[] {
+  switch (context) {
+    case "command-line":
+    case "shell":
+      judgeShell(judgement, operand);
+      return [];
+    case "process-settings":
+      judgeSettings(judgement, operand);
+      return [];
+    case "query":
+      judgeQuery(judgement, operand);
+      return [];
+    case "literal":
+    case "setting":
       judgement.demandFixed(operand, "is not a literal", context === "setting");
-    else return judgement.read(GRAMMARS[context === "body" ? "html" : context], unwrap(operand, context, at), from);
-    return [];
-  });
-  return { judgement, ends };
+      return [];
+    case "body":
+    case "content":
+      return judgement.read(HTML, unwrap(operand, context, judgement.at), from);
+    case "sql":
+      return judgement.read(SQL, withValuesFilledIn(judgement, unwrap(operand, context, judgement.at), bound));
+    default:
+      if (context === "code" && judgement.mentions(operand, EVALUATES))
+        judgement.doubt("is code that evaluates more code");
+      return judgement.read(GRAMMARS[context], unwrap(operand, context, judgement.at), from);
+  }
 }
 
 /** The texts in an operand that may also be a list of them, an options object or a callback. */
 function unwrap(operand: Value, context: Context, at: Span): Value {
   if (operand.options.every(({ kind }) => kind !== "frozen" && kind !== "function")) return operand;
-  const texts = operand.options.flatMap((option): Value[] => {
-    if (option.kind !== "frozen" || option.cell.shape === "builder")
-      return option.kind === "function" ? [] : [oneOf([option])];
-    const { cell } = option;
-    const escaped = cell.escaped ? [oneOf([cell.escaped])] : [];
-    if (context === "body") {
-      // Python's frameworks may send the items of a list one after another.
-      if (cell.shape === "list" && at.fn.module.dialect.sequenceOperators) return [...contentsOf(cell), ...escaped];
-      return cell.shape === "tuple" ? cell.items.slice(0, 1) : cell.shape === "instance" ? [oneOf([option])] : [];
-    }
-    const names = NAMED_OPERANDS[context];
-    const named = [...cell.slots.values()].filter(({ key }) => names?.test(String(key.value)));
-    if (cell.shape === "record" && names && (named.length > 0 || context !== "sql"))
-      return [...named.map(({ value }) => value), cell.rest, ...escaped];
-    return context === "sql" && cell.shape === "list" ? [...contentsOf(cell), ...escaped] : [oneOf([option])];
+  const texts = operand.options.flatMap((option): readonly Value[] => {
+    if (option.kind === "function") return [];
+    const inner = option.kind === "frozen" ? textsIn(option.cell, context, at) : undefined;
+    return inner ?? [oneOf([option])];
   });
   return anyOf(texts);
+}
+
+/** Undefined if the sink takes the object itself. */
+function textsIn(cell: Cell, context: Context, at: Span): readonly Value[] | undefined {
+  const { shape, slots, items, rest, restKeys } = cell;
+  if (shape === "builder" || shape === "instance") return undefined;
+  const escaped = cell.escaped ? [oneOf([cell.escaped])] : [];
+  const everything = [...contentsOf(cell), restKeys, ...escaped];
+  if (context === "content") return everything;
+  if (context === "body") {
+    // Python's frameworks may send the items of a list one after another, and take a tuple for body, status and headers.
+    if (shape === "list" && at.fn.module.dialect.sequenceOperators) return everything;
+    return shape === "tuple" ? items.slice(0, 1) : [];
+  }
+  const names = NAMED_OPERANDS[context];
+  const named = [...slots.values()].filter(({ key }) => names?.test(String(key.value)));
+  if (shape === "record" && names && (named.length > 0 || context !== "sql"))
+    return [...named.map(({ value }) => value), rest, ...escaped];
+  return context === "sql" && shape === "list" ? everything : undefined;
 }

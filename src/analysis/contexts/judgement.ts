@@ -2,7 +2,15 @@ import type { Span } from "../ir/ir.js";
 import { blur, isFixed, uniteReasons } from "../values/blur.js";
 import { charactersOf } from "../values/characters.js";
 import { holesOf, textsOf } from "../values/text.js";
-import { type Choice, NONE, type Parts, type Reason, type Unknown, type Value } from "../values/value.js";
+import {
+  type Choice,
+  NONE,
+  type Parts,
+  type Reason,
+  type Unknown,
+  unknownOption,
+  type Value,
+} from "../values/value.js";
 import type { WeaknessClass } from "../weakness.js";
 import { type Admission, type Grammar, isScalar, type Refusal } from "./grammar.js";
 
@@ -62,6 +70,19 @@ export class Judgement {
     this.hasOutsideData ||= checks.length > 0;
     if (assumption) this.assumptions.add(assumption);
     return next;
+  }
+
+  /** Stands in the way of a proof, although no outside data is seen to arrive. */
+  doubt(refusal: string): void {
+    this.record(unknownOption("not known what that is given", this.at), { refusal, isUnlikely: true });
+  }
+
+  /** Whether a literal piece of the value matches. */
+  mentions(value: Value, pattern: RegExp): boolean {
+    const parts = new Set(textsOf(value, this.at).flat());
+    for (const part of parts)
+      if (typeof part === "object" && part.kind === "choice") for (const inner of part.options.flat()) parts.add(inner);
+    return [...parts].some((part) => typeof part === "string" && pattern.test(part));
   }
 
   /** Demands that nothing but literals and numbers is in the value. */

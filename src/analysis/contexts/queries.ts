@@ -10,6 +10,8 @@ const BREAKS = charactersOf("\n\r");
 const LIST = NUMERAL | WHITE_SPACE | charactersOf(",?");
 
 const NAME_ASSUMPTION = "A bare name of letters, digits and underscores in a query may be any name.";
+export const LITERAL_ASSUMPTION =
+  "The driver writes a bound or escaped value as one literal. MySQL's do so for an object only with `stringifyObjects`.";
 
 /** Outside quotes, the position says what came last: an operator that compares, a minus, or anything else. */
 export const SQL: Grammar = {
@@ -46,7 +48,7 @@ export const SQL: Grammar = {
         onlyOf(hole, NUMERAL, "where the SQL before it is not understood", position),
         !holds(hole, charactersOf("' ")),
       );
-    if (hole.marks.includes("sql-literal")) return { next: "code" };
+    if (hole.marks.includes("sql-literal")) return { next: "code", assumption: LITERAL_ASSUMPTION };
     if (!holds(hole, ~LIST)) return onlyOf(hole, LIST, "", position);
     if (position === "code")
       return unlikely(

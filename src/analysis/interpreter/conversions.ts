@@ -42,7 +42,7 @@ export function repeat(text: Value, at: Span): Value {
   );
 }
 
-export function hostOf(url: Value, how: "host" | "loose-host", at: Span): Value {
+export function hostOf(url: Value, how: "host" | "client-host" | "loose-host", at: Span): Value {
   const { taints } = blurValue(url, at);
   return oneOf([unknownOption("the host of a URL", at, { type: "string", taints })], NONE, { how, from: url });
 }

@@ -6,6 +6,7 @@ import { allBut, type Characters, charactersOf, inAnyCase } from "../values/char
 import { joinFacts, simplify } from "../values/join.js";
 import { blurValue, textOption } from "../values/text.js";
 import {
+  type Derivation,
   type Facts,
   type Mark,
   NONE,
@@ -182,17 +183,17 @@ export function among(run: Run, value: Value, allowed: Value, at: Span, ignoresC
   const others = value.options.filter((option) => option.kind !== "unknown" && option.kind !== "text");
   const narrowed = { ...value, reasons, options: simplify([...others, ...allowed.options], reasons) };
   if (!from || !derivation) return [narrowed];
-  if (derivation.how === "host" || derivation.how === "loose-host") {
-    const hasHost = allowed.options.every((option) => option.kind !== "constant" || Boolean(option.value));
-    const reason = envelope(at, "This test lets only listed hosts pass.", { weaknesses: ["ssrf", "redirect"] });
-    const isSure = derivation.how === "host" && hasHost;
-    return [
-      narrowed,
-      ...(isSure ? marked(run, from, reason, "allowed-host") : looselyChecked(run, from, at, "ssrf", "redirect")),
-    ];
-  }
+  if (derivation.how.endsWith("host")) return [narrowed, ...onListedHost(run, from, derivation.how, allowed, at)];
   if (derivation.how === "case") return [narrowed, ...inCase(from)];
   return derivation.how === "text" ? [narrowed, ...confined(run, from, all.characters, at, why)] : [narrowed];
+}
+
+function onListedHost(run: Run, url: Value, how: Derivation["how"], hosts: Value, at: Span): Narrowed {
+  const hasHost = hosts.options.every((option) => option.kind !== "constant" || Boolean(option.value));
+  if (how === "loose-host" || !hasHost) return looselyChecked(run, url, at, "ssrf", "redirect");
+  const reason = envelope(at, "This test lets only listed hosts pass.", { weaknesses: ["ssrf", "redirect"] });
+  const marks: Mark[] = how === "host" ? ["allowed-host"] : ["allowed-target", "loose:redirect"];
+  return narrow(run, url, reason, (hole) => ({ ...hole, marks: withMarks(hole.marks, ...marks) }));
 }
 
 /** The value, known to be a string or a number. */

@@ -1,14 +1,16 @@
 // Calls of functions that the tables describe.
 import { where } from "../ir/walk.js";
 import type { Behaviour, Sanitizer } from "../library/table.js";
+import { settingOf } from "../program/settings.js";
 import { isFixed } from "../values/blur.js";
 import { anyOf } from "../values/join.js";
 import { mapHoles, textsOf, textValue } from "../values/text.js";
 import { constantsOf, knownString, NONE, unknown, type Value, withMarks } from "../values/value.js";
 import { remembered } from "./members.js";
-import { MODELS } from "./models/index.js";
-import type { Invocation } from "./models/model.js";
+import { MODELS, type ModelName, READS_NAMED } from "./models/index.js";
+import { type Invocation, isMethod } from "./models/model.js";
 import { sanitize } from "./models/sanitize.js";
+import { areLiteral } from "./models/strings.js";
 import { reachSinks } from "./sinks.js";
 import { argumentsOf, type Site } from "./site.js";
 import { markLocal, sourceValue } from "./sources.js";
@@ -50,17 +52,18 @@ export function callLibrary(
 }
 
 function invoke(invocation: LibraryCall): Value {
-  const { run, behaviour, receiver, hasSpread, library, isGuess } = invocation;
+  const { run, behaviour, receiver, library, isGuess } = invocation;
   const { sanitizer, model, returns, source, sinks } = behaviour;
   const patch = patchOf(invocation);
   if (patch) {
     reachSinks(invocation, undefined);
     return callUnknown(invocation, receiver, `${patch} may replace it`, library);
   }
+  doubtSettings(invocation);
   if (sanitizer) return callSanitizer(invocation, sanitizer);
 
   const giveUp = (why: string): Value => callUnknown(invocation, receiver, why, library, isGuess);
-  const modelled = model && (!hasSpread || model === "unrelated") ? MODELS[model](invocation) : undefined;
+  const modelled = model && fitsModel(invocation, model) ? MODELS[model](invocation) : undefined;
   if (sinks && !reachSinks(invocation, modelled) && !modelled)
     return giveUp("it is not used as any sink of that name is");
   if (run.state.isDead) return modelled ?? receiver;
@@ -68,6 +71,20 @@ function invoke(invocation: LibraryCall): Value {
   if (!modelled && !sinks && !returns)
     return giveUp(model ? "these arguments are not modelled" : "its effect is not modelled");
   return resultOf(invocation, modelled);
+}
+
+/** A model that reads only positions would miss a value that is passed by name. */
+function fitsModel(invocation: LibraryCall, model: ModelName): boolean {
+  const { args, named, hasSpread } = invocation;
+  if (model === "unrelated") return true;
+  if (hasSpread) return false;
+  if (named.size === 0 || READS_NAMED.has(model)) return true;
+  return (args.length > 0 || isMethod(invocation)) && areLiteral(invocation, [...named.values()]);
+}
+
+function doubtSettings({ run, name, behaviour: { settings }, at }: LibraryCall): void {
+  const setting = settings && !run.isTracing && settingOf(run.world.program, at.fn.module, name, settings);
+  if (setting) run.doubt("unknown-call", `${where(setting.at)} may set up ${name} to do otherwise`, at);
 }
 
 /** The place at which the tree may replace a function whose row a proof would rely on. */

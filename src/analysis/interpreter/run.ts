@@ -58,6 +58,8 @@ export interface RunOptions {
   readonly hops?: number;
 }
 
+/** Objects that stand for a text and, unlike Java's paths, are no sink where they are made. */
+const UNJUDGED_TEXTS = ["Path", "Url", "java.net.URL", "java.net.URI"];
 const MAX_NESTING = 600;
 const STEPS = { base: 20_000, perNode: 60, most: 400_000 };
 
@@ -128,8 +130,9 @@ export class Run {
     this.#enter();
     const value = evaluate(this, expression);
     this.world.nesting -= 1;
-    const isLeft = expression.parent?.kind === "assign" || expression.parent?.kind === "return";
-    this.builds ||= isLeft && (this.options.watches?.(expression.at) ?? false) && isBuilt(value);
+    const { parent, at } = expression;
+    const isLeft = parent?.kind === "assign" || (parent?.kind === "return" && !isJoinedAtOnce(at.fn));
+    this.builds ||= isLeft && (this.options.watches?.(at) ?? false) && isBuilt(value, UNJUDGED_TEXTS);
     return this.state.isDead ? NOTHING : this.state.current(value);
   }
 
@@ -219,4 +222,11 @@ export class Run {
     this.world.nesting += 1;
     if (this.world.nesting > MAX_NESTING) throw new Exhausted();
   }
+}
+
+/** The callback in `list.map(callback).join()`. What it returns is seen again in the joined text. */
+function isJoinedAtOnce({ creation }: Fn): boolean {
+  const call = creation?.parent;
+  const isMapping = call?.kind === "call" && call.callee.kind === "member" && call.callee.name === "map";
+  return isMapping && call.parent?.kind === "member" && call.parent.name === "join";
 }

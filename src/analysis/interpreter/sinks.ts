@@ -2,9 +2,10 @@
 
 import { judge } from "../contexts/judge.js";
 import type { Span } from "../ir/ir.js";
-import { type Condition, NOT_HTML, type SinkRule } from "../library/table.js";
+import { type Condition, INERT_TYPE, NOT_HTML, type SinkRule, spelled } from "../library/table.js";
+import { isRetyped } from "../program/settings.js";
 import { anyOf, simplify } from "../values/join.js";
-import { holesOf, product, reasonsOf, taintsOf, textsOf, textValue, withHop } from "../values/text.js";
+import { concatenate, holesOf, product, reasonsOf, taintsOf, textsOf, textValue, withHop } from "../values/text.js";
 import {
   cellOf,
   constant,
@@ -23,6 +24,7 @@ import {
 import { withEntry } from "./heap.js";
 import type { Invocation } from "./models/model.js";
 import type { Run } from "./run.js";
+import { argumentsOf } from "./site.js";
 import { coerce } from "./types.js";
 import { setSlot } from "./variables.js";
 
@@ -53,15 +55,23 @@ function refreshed(run: Run, value: Value, at: Span, depth = 0): Value {
   return { ...value, options: simplify(options), reasons: reasonsOf([run.state.current(value), ...narrowings]) };
 }
 
+/** Whether the response was given a media type that a browser may run. Then not even JSON is harmless. */
+function mayBeMarkup(run: Run): boolean {
+  const type = run.state.variables.get(CONTENT_TYPE);
+  return type !== undefined && !constantsOf(type)?.every(({ value }) => NOT_HTML.test(String(value)));
+}
+
 export function reach(
   run: Run,
   name: string,
   rule: SinkRule,
   values: readonly Value[],
   at: Span,
-  isImplied = false,
+  { isImplied = false, bound = [] }: { isImplied?: boolean; bound?: readonly Value[] } = {},
 ): void {
-  const operands = values.map((value) => refreshed(run, run.heap.snapshot(value, at), at));
+  const asSent = (value: Value): Value =>
+    rule.context === "body" && mayBeMarkup(run) ? concatenate([value], at) : value;
+  const operands = values.map((value) => asSent(refreshed(run, run.heap.snapshot(value, at), at)));
   const from = rule.streams
     ? constantsOf(run.state.variables.get(PAGE_POSITION))?.map(({ value }) => String(value))
     : undefined;
@@ -70,6 +80,7 @@ export function reach(
     weakness,
     context,
     operands,
+    bound: bound.map((value) => run.heap.snapshot(value, at)),
     at,
     from: rule.streams && run.state.variables.has(PAGE_POSITION) ? (from ?? ["lost"]) : undefined,
   };
@@ -77,6 +88,8 @@ export function reach(
   const types = weakness === "xss" ? constantsOf(run.state.variables.get(CONTENT_TYPE)) : undefined;
   const isInert = types?.every(({ value }) => NOT_HTML.test(String(value))) ?? false;
   if (isWatched || (run.isTracing && !isInert)) run.hits.push({ ...use, name, isWatched, prepares, isImplied });
+  if (isWatched && context === "html" && !rule.streams)
+    run.assumptions.add("The markup goes into an ordinary element, and not into a script or an attribute.");
   if (isWatched && rule.streams)
     run.assumptions.add("What other functions write to the page leaves off in plain text.");
   if (!rule.streams || run.summarizes || operands.length === 0) return;
@@ -217,16 +230,44 @@ function reachSink(invocation: Invocation, rule: SinkRule, result: Value | undef
   if (when && !(hasSpread ? isWatched : outcomesOf(invocation, when).includes(true))) return false;
   const exemptions = unless && !hasSpread ? outcomesOf(invocation, unless) : [];
   const isExempt = unless ? exemptions.length > 0 && !exemptions.includes(false) : safeBecause !== undefined;
-  if (isExempt) {
+  const isRetypedHere = isExempt && rule.weakness === "xss" && hasOtherType(invocation);
+  if (isExempt && !isRetypedHere) {
     if (isWatched && safeBecause) reach(run, name, rule, [madeHarmless(rule, safeBecause, at)], at);
+    if (isWatched && rule.weakness === "xss")
+      run.assumptions.add("No other function changes the response's media type.");
     return safeBecause !== undefined;
   }
-  const operands = operandsOf(invocation, rule, result).filter(({ options }) =>
-    options.some(({ kind }) => kind !== "function"),
-  );
+  const operands = operandsOf(invocation, rule, result).filter(isData);
+  const judged: SinkRule = isRetypedHere ? { ...rule, context: "setting" } : rule;
   if (operands.length > 0 && (isWatched || !rule.isQuiet) && !isFarFetched(invocation, rule, operands))
-    reach(run, name, rule, operands, at);
+    reach(run, name, judged, operands, at, { bound: rule.context === "sql" ? boundValues(invocation, operands) : [] });
   return true;
+}
+
+function isData({ options }: Value): boolean {
+  return options.some(({ kind }) => kind !== "function");
+}
+
+/** Whatever a call is given after its statement, also inside an object of options. */
+function boundValues(invocation: Invocation, statements: readonly Value[]): Value[] {
+  const inOptions = selectOperands(invocation, ["0.values"]).filter(({ options }) =>
+    options.some(({ kind }) => kind === "object"),
+  );
+  const before = invocation.args.findIndex((value) => statements.includes(value));
+  const after = argumentsOf(invocation).slice(before + 1);
+  return [...after.filter((value) => isData(value) && !statements.includes(value)), ...inOptions];
+}
+
+/** Whether a response that would be inert may be sent as something else. */
+function hasOtherType(invocation: Invocation): boolean {
+  const { run, call } = invocation;
+  const given = outcomesOf(invocation, spelled("mimetype content_type media_type", INERT_TYPE));
+  return (
+    mayBeMarkup(run) ||
+    given.includes(false) ||
+    selectOperands(invocation, ["headers.content-type"]).length > 0 ||
+    isRetyped(run.world.program, call)
+  );
 }
 
 /** Records each sink that a library call is, and says whether it is any. `result` is what its model made. */
@@ -258,7 +299,7 @@ export function returned(run: Run, given: Value, at: Span): Value {
   const value = withHop(coerce(run, given, fn.returnType, at), at, `returned from ${fn.name || "a function"}`);
   const returns = run.world.entries.all.get(fn)?.returns;
   if (returns === "body" && (fn.returnType === undefined || fn.returnType === "String")) {
-    reach(run, "the response", { weakness: "xss", context: "body", operands: [] }, [value], at, true);
+    reach(run, "the response", { weakness: "xss", context: "body", operands: [] }, [value], at, { isImplied: true });
   } else if (returns === "view") {
     const targets = redirectsOf(run, value, at);
     if (targets.length > 0)

@@ -63,6 +63,8 @@ export interface Behaviour {
   /** Assigning to it is a sink. */
   readonly assigned?: SinkRule;
   readonly sanitizer?: Sanitizer;
+  /** Members through which the library can be set up to do otherwise. If the tree uses one, no proof trusts this row. */
+  readonly settings?: readonly string[];
   /** How the interpreter computes its effect and result. Without one, anything may happen to its arguments. */
   readonly model?: ModelName;
   /** The library type of its value or result. */
@@ -127,7 +129,9 @@ export function spelled(operands: string, matches: RegExp): Condition {
 export const TEXT = /^(?!\?$|<[\w.$]+>$|\{.*,\}$|\{\}$)/s;
 
 /** Media types that no browser runs. */
-export const NOT_HTML = /^(json|text|application\/(json|octet-stream|pdf)|text\/(plain|csv))(;|$)/i;
+export const INERT_TYPE = /^(application\/(json|octet-stream|pdf)|text\/(plain|csv))(;|$)/i;
+/** Those, and the short names that Express has for some. */
+export const NOT_HTML = new RegExp(`^(json|text|txt|csv|pdf)$|${INERT_TYPE.source}`, "i");
 
 /** Rows for functions that make an HTTP client. Where one with an unknown address sends a request is not known. */
 export function httpClient(names: string, addresses: string, verbs: string): Row[] {

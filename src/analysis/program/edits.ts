@@ -6,7 +6,7 @@ import type { Program } from "./program.js";
 const DECIDES_HOST = ["host", "hostname", "href", "port", "protocol"];
 
 /** The expression, and every read of a variable that it is assigned to. */
-function aliasesOf(program: Program, made: Expression): Expression[] {
+export function aliasesOf(program: Program, made: Expression): Expression[] {
   const aliases = new Set([made]);
   for (const { parent } of aliases) {
     if (parent?.kind !== "assign" || parent.target.kind !== "variable") continue;

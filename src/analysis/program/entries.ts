@@ -181,6 +181,11 @@ export class Entries {
         : [use],
     );
     const handlers = this.#registrations.get(fn).map(({ handler }) => handler);
+    const isLookedUp = ({ args: [holder] }: Call): boolean => {
+      const found = holder && this.#program.define(holder.value);
+      return found?.kind === "module" && found.module === fn.module;
+    };
+    if (names.reads.get("view_functions").length > 0 || names.calls.get("getattr").some(isLookedUp)) return false;
     return (
       fn.annotations.every(({ name }) => routes.test(name) || guards?.test(name)) &&
       names.calls.get(fn.name).length === 0 &&

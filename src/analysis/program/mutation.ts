@@ -99,6 +99,8 @@ export class Mutation {
     if (getOrCreate(this.#handedOn, key, () => isHandedOn(this.#program, module, object))) return anyPatch;
     const mayHit = ({ target }: Assignment): boolean =>
       target.kind !== "member" ||
+      // Such as `sys.modules["os"]`.
+      nameOf(target.object) === undefined ||
       this.#program.define(target.object).kind === "library" ||
       nameOf(target.object) === object.split(".").at(-1);
     return this.#program.names(module).stores.get(name).find(mayHit) ?? this.#patchByString(module, name);

@@ -82,7 +82,7 @@ export class Lines {
         if (isUsedElsewhere(world, variable))
           throw new Stopped(
             "aliasing",
-            `these lines hold no sink, and ${variable.name} can be used from elsewhere`,
+            `these lines build ${variable.name}, which can be used from elsewhere`,
             expression.at,
           );
         if (!followed.has(variable)) for (const read of variable.reads) pending.add(read);
@@ -104,7 +104,7 @@ function isUsedElsewhere({ program, mutation }: World, { publicNames, owner }: V
 }
 
 function leaves(at: Span): Stopped {
-  return new Stopped("aliasing", "these lines hold no sink, and what they build leaves the function", at);
+  return new Stopped("aliasing", "what these lines build leaves the function", at);
 }
 
 /** The variable whose object a call such as `list.add(value)` adds to. It must be the only name of that object so far. */

@@ -89,9 +89,8 @@ export class Prover {
       if (!uses) throw error;
       return attempt(uses);
     }
-    // A harmless sink inside a helper says nothing about a query that the lines put together.
-    const isBeside = search.builds && !search.hits.some(({ at }) => lines.overlap(at));
-    const uses = isBeside ? lines.withUses(this.#world, true) : undefined;
+    // A harmless sink beside it says nothing about a query or a path that the lines put together.
+    const uses = search.builds ? lines.withUses(this.#world, true) : undefined;
     return uses ? attempt(uses) : search;
   }
 

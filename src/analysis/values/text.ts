@@ -51,8 +51,10 @@ export function holesOf(value: Value): Unknown[] {
 }
 
 /** Whether it may be a string that was put together from something other than literals and numbers. */
-export function isBuilt({ options }: Value): boolean {
-  const texts = options.filter((option) => option.kind === "text" && !option.library);
+export function isBuilt({ options }: Value, libraries: readonly string[] = NONE): boolean {
+  const texts = options.filter(
+    (option) => option.kind === "text" && (!option.library || libraries.includes(option.library)),
+  );
   return holesOf(oneOf(texts)).some((hole) => !isFixed(hole) && hole.type !== "number" && hole.type !== "boolean");
 }
 

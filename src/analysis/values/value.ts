@@ -69,6 +69,8 @@ export type Mark =
   | "contained"
   /** A URL whose host is one that the program chose. */
   | "allowed-host"
+  /** The same by the parser of the program's own client, which a browser may disagree with. */
+  | "allowed-target"
   /** Checked in a way that stops most attacks but is known to have gaps. */
   | `loose:${WeaknessClass}`
   /** What follows a prefix that a guard demanded. */
@@ -188,6 +190,7 @@ export interface Derivation {
     | "case"
     | "type"
     | "host"
+    | "client-host"
     | "loose-host"
     | "position"
     | "matcher"

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Obstacle, Outcome, Proof } from "../../analysis/results.js";
 import { isReason } from "../../analysis/witness.js";
-import { type CodeSpan, type Finding, formatLocation, lastLineOf } from "../../engagement/finding.js";
+import { type CodeSpan, type Finding, formatLocation, type Location, lastLineOf } from "../../engagement/finding.js";
 import { WITNESS_TYPES } from "../../engagement/judgements.js";
 import { whyUnprovable } from "../../engagement/marks.js";
 import { messageOf } from "../../errors.js";
@@ -30,10 +30,27 @@ export async function attemptProof(finding: Finding, pinned: Pinned): Promise<Ou
     return stopped({ code: "uncertain-lines", message, place: { path: file.path, start_line: file.disputedFrom } });
   }
   try {
-    return await pinned.analyst.prove({ location, cwes });
+    const outcome = await pinned.analyst.prove({ location, cwes });
+    return (outcome.proven && (await faultInCitedCode(finding, location, pinned))) || outcome;
   } catch (error) {
     return stopped({ code: "analysis-failed", message: `The analysis failed: ${messageOf(error)}` });
   }
+}
+
+/** An agent may put a finding a line beside the fault that it quotes. */
+async function faultInCitedCode(
+  { evidence, cwes }: Finding,
+  own: Location,
+  { tree, analyst }: Pinned,
+): Promise<Outcome | undefined> {
+  for (const cited of evidence) {
+    if (cited.type !== "code" || tree.find(cited.path)?.sha256 !== cited.sha256) continue;
+    const { path, start_line, end_line } = cited;
+    if (path === own.path && start_line >= own.start_line && lastLineOf(cited) <= lastLineOf(own)) continue;
+    const outcome = await analyst.prove({ location: { path, start_line, end_line }, cwes });
+    if (!outcome.proven && outcome.obstacle.code === "tainted") return outcome;
+  }
+  return undefined;
 }
 
 function stopped(obstacle: Obstacle): Outcome {

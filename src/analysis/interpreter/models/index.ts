@@ -249,3 +249,24 @@ export const MODELS = {
 };
 
 export type ModelName = keyof typeof MODELS;
+
+/** The models that take account of every argument that is passed by name. */
+export const READS_NAMED: ReadonlySet<ModelName> = new Set([
+  "absorb",
+  "brace-format",
+  "calls-back",
+  "client",
+  "escaping-format",
+  "exit",
+  "identity",
+  "is-on-listed-host",
+  "lookup",
+  "merge",
+  "new-map",
+  "parsed",
+  "prints",
+  "quotes-url",
+  "response",
+  "site-url",
+  "text",
+]);

@@ -47,12 +47,14 @@ function isLibraryFunction(value: Value | undefined): value is Value {
 }
 
 /** A response stands for its body, so that the line that returns it can be judged too. */
-const response: Model = ({ run, call, args: [given = NOTHING], named, at }) => {
+const response: Model = ({ run, name, call, args: [given = NOTHING], named, at }) => {
   // In a finding's own lines the body is judged where it is given.
   if (run.isWatched(at)) return unknown("a response", at, { marks: ["not-html"] });
   const parts = given.options.map((option) => {
     const cell = run.heap.cell(option);
-    return (cell?.shape === "tuple" && cell.items[0]) || oneOf([option], given.reasons);
+    return (
+      (name.endsWith("make_response") && cell?.shape === "tuple" && cell.items[0]) || oneOf([option], given.reasons)
+    );
   });
   const body = anyOf(parts);
   const keepsBody = isOnlyUsed(

@@ -6,7 +6,17 @@ import { isUrlEdited } from "../../program/edits.js";
 import { blur, isFixed } from "../../values/blur.js";
 import { ANY_CHARACTER, charactersOf } from "../../values/characters.js";
 import { anyOf } from "../../values/join.js";
-import { append, blurValue, holesOf, product, reasonsOf, textOption, textsOf, textValue } from "../../values/text.js";
+import {
+  append,
+  blurValue,
+  holesOf,
+  mapHoles,
+  product,
+  reasonsOf,
+  textOption,
+  textsOf,
+  textValue,
+} from "../../values/text.js";
 import {
   constant,
   constantsOf,
@@ -17,6 +27,7 @@ import {
   oneOf,
   type Part,
   type Parts,
+  type Unknown,
   unknownOption,
   type Value,
   withMarks,
@@ -31,10 +42,12 @@ import { sanitize } from "./sanitize.js";
 
 const SEPARATORS = charactersOf("/\\");
 
-function mayBeRooted([first]: Parts): boolean {
+function mayBeRooted([first, ...rest]: Parts): boolean {
   if (typeof first !== "object") return first !== undefined && /^[/\\]/.test(first);
   const hole = first.kind === "choice" ? first.blurred : first;
-  return (hole.characters & SEPARATORS) !== 0n && !hole.marks.includes("relative");
+  if ((hole.characters & SEPARATORS) !== 0n && !hole.marks.includes("relative")) return true;
+  const mayBeEmpty = hole.type !== "number" && !hole.marks.includes("non-empty");
+  return mayBeEmpty && mayBeRooted(rest);
 }
 
 /** With `restarts`, an absolute segment discards all before it. */
@@ -173,11 +186,16 @@ const startsWith: Model = ({ run, receiver, args, at }) => {
 const parseUrl: Model = ({ run, call, args, at }) => {
   const [first, second] = args;
   if (!first || (at.fn.module.dialect.prototypes && isUrlEdited(run.world.program, call))) return undefined;
-  if (!second)
-    return {
-      ...textValue(textsOf(run.heap.snapshot(first, at), at), first.reasons),
-      derivation: { how: "text", from: first },
-    };
+  if (!second) {
+    const texts = textsOf(run.heap.snapshot(first, at), at);
+    // Whatever opens a `file:` URL decodes it first.
+    const isFile = texts.some(([start]) => typeof start === "string" && /^file:/i.test(start));
+    const decoded = (hole: Unknown): Unknown =>
+      isFile && !isFixed(hole) && hole.characters & charactersOf("%")
+        ? { ...hole, characters: ANY_CHARACTER, marks: NONE, identity: undefined }
+        : hole;
+    return { ...mapHoles(textValue(texts, first.reasons), decoded), derivation: { how: "text", from: first } };
+  }
   const whole = blur(["", ...args.map((value) => blurValue(run.heap.snapshot(value, at), at))], at);
   return oneOf([{ ...whole, characters: ANY_CHARACTER }], isFixed(whole) ? reasonsOf(args) : NONE);
 };
@@ -239,6 +257,7 @@ export const PATH_MODELS = {
   "starts-with": startsWith,
   "parse-url": parseUrl,
   host: ({ receiver, at }) => hostOf(receiver, "host", at),
+  "client-host": ({ receiver, at }) => hostOf(receiver, "client-host", at),
   "loose-host": ({ receiver, at }) => hostOf(receiver, "loose-host", at),
   "site-url": ({ run, args, named, at }) => {
     if (knownString(args[0]) === undefined || [...named.keys()].some((name) => name.startsWith("_"))) return undefined;

@@ -1,6 +1,8 @@
 // Functions that write values into a command or a query in a form that cannot break out, and digests.
+import { isRawSql } from "../../contexts/placeholders.js";
 import { IDENTIFIES } from "../../library/sanitizers.js";
 import type { Sanitizer } from "../../library/table.js";
+import { holesOf } from "../../values/text.js";
 import { cellOf, constant, knownString, NOTHING, type Value } from "../../values/value.js";
 import { stringify } from "../conversions.js";
 import { isExact } from "../heap.js";
@@ -32,7 +34,7 @@ export const QUOTING_MODELS = {
   /** MySQL's `format`, which puts a literal or a quoted name in the place of each `?` and `??`. */
   "fill-placeholders": ({ run, name, args: [statement = NOTHING, values, more], at }) => {
     const pieces = knownString(statement)?.split(/\?+/);
-    if (!pieces || !values || more) return undefined;
+    if (!pieces || !values || more || holesOf(run.heap.snapshot(values, at)).some(isRawSql)) return undefined;
     const literal = sanitize(run, name, SQL_LITERAL, values, at);
     return stringify(run, pieces.flatMap((piece) => [literal, constant(piece, statement.reasons)]).slice(1), at);
   },

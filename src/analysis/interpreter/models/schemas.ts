@@ -8,8 +8,10 @@ import {
   cellOf,
   constant,
   constantsOf,
+  isNullish,
   NOTHING,
   oneOf,
+  type Slot,
   type Unknown,
   unknown,
   type Value,
@@ -47,10 +49,15 @@ function parse(invocation: Invocation, schema: Value, input: Value): Value {
   if (cell?.library !== "Schema") return opaque(run, "what a schema that is not modelled gives", [input], at);
   const [admitted] = cell.items;
   if (!admitted) {
-    const members = [...cell.slots.values()];
-    const add = (record: Cell, { key, value }: (typeof members)[number]): Cell =>
-      withEntry(record, oneOf([key]), parse(invocation, value, input), at);
-    return run.heap.allocate(members.reduce(add, cellOf("record")));
+    const members = [...cell.slots].map(([name, { key, value: member }]): [string, Slot] => {
+      const value = parse(invocation, member, input);
+      // An optional member that was not sent is left out, and so overrides nothing when the result is spread.
+      const mayBeMissing = value.options.some(
+        (option) => isNullish(option) || (option.kind === "unknown" && option.type === "any"),
+      );
+      return [name, { key, value, isCertain: !mayBeMissing }];
+    });
+    return run.heap.allocate(cellOf("record", { slots: new Map(members) }));
   }
   const why = "The schema admits only such values.";
   if (constantsOf(admitted)) return withReason(oneOf(admitted.options, admitted.reasons), envelope(at, why));

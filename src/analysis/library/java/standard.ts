@@ -80,7 +80,9 @@ export const STANDARD: Row[] = [
     matcher: "pattern.matcher",
     "pattern-search": "Match.find",
     "pattern-replace": "Match.replaceAll",
-    host: "java.net.{URI,URL}.getHost",
+    host: "java.net.URI.getHost",
+    // It reads "http://a\\@b" as the host b, and a browser as a.
+    "client-host": "java.net.URL.getHost",
     identity: "java.util.Objects.requireNonNull",
     exit: "java.lang.System.exit",
     unrelated: "java.lang.System.{out,err}.* *.{info,warn,debug,error,close,flush,printStackTrace}",

@@ -20,6 +20,7 @@ const SQL: Row[] = [
     { ...sink("sql", "sql"), model: "carry", returns: "java.sql.PreparedStatement" },
   ],
   ["{java.sql.Connection,*}.createStatement", { model: "unrelated", returns: "java.sql.Statement" }],
+  [`${STATEMENT}.execute{,Large}Batch`, sink("sql", "setting", "unseen")],
   ["java.sql.ResultSet.get{String,NString,Object}", { isLocal: true }],
   ["*.getJdbcTemplate", { model: "unrelated", returns: `${JDBC}.JdbcTemplate` }],
   [

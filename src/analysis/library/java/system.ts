@@ -17,7 +17,10 @@ const PROCESSES: Row[] = [
   ["java.lang.Runtime.exec", sink("command", "setting", "2")],
   ["java.lang.ProcessBuilder{,.command}", { ...sink("command", "command-line", "all"), model: "hold-command" }],
   ["java.lang.ProcessBuilder.start", sink("command", "command-line", "held")],
-  [`${COMMONS}.exec.CommandLine.parse`, sink("command", "command-line", "all")],
+  [
+    `${COMMONS}.exec.CommandLine.parse`,
+    { ...sink("command", "command-line", "all"), settings: ["addArgument", "addArguments"] },
+  ],
 ];
 
 const CODE: Row[] = [
@@ -82,6 +85,11 @@ const NETWORK: Row[] = [
      java.net.http.HttpRequest.{newBuilder{,.uri},Builder.uri} org.jsoup.Jsoup.connect okhttp3.Request.Builder.url
      ${FLUENT}.{create,builder.baseUrl} ${SPRING}.core.io.UrlResource javax.ws.rs.client.Client.target`,
     sink("ssrf", "request"),
+  ],
+  ["java.net.URL.openConnection", sink("ssrf", "setting")],
+  [
+    "{org.apache.http.client.methods,org.apache.hc.client5.http.classic.methods}.Http{Get,Post,Put,Delete}",
+    { settings: ["setURI", "setUri"] },
   ],
   // A variable of the template may stand for the host.
   [REST, sink("ssrf", "literal", "2+", { when: spelled("0", /^(\w+:\/\/)?[^/]*\{/) })],

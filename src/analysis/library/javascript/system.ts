@@ -70,6 +70,7 @@ const NETWORK: Row[] = [
     `fetch node-fetch cross-fetch undici.{fetch,request} {http,https}.{get,request} ${HTTP}{,.${VERBS}}`,
     sink("ssrf", "request"),
   ],
+  [`{axios,Client}{,.${VERBS}}`, { settings: ["baseURL", "proxy", "interceptors"] }],
   // Options take the place of the parts of the address.
   [
     `{http,https}.{get,request} {axios,got,ky,request,Client}{,.get,.delete,.head} {got,ky,request}.{post,put,patch}`,

@@ -34,7 +34,7 @@ const RESPONSES: Row[] = [
   [
     "Response.{sendFile,sendfile,download}",
     sink("path", "file", "0", {
-      unless: spelled("1.root 2.root", /^(?!(undefined|null|\/)?$)/),
+      unless: spelled("1.root 2.root", /^(?!(undefined|null|\/…?)?$)/),
       safeBecause: "With a root, the server refuses every path that leaves it.",
     }),
   ],
@@ -59,8 +59,8 @@ const MARKUP: Row[] = [
   ],
   ["*.insertAdjacentHTML", sink("xss", "html", "1")],
   ["*.{innerHTML,outerHTML,srcdoc}", { assigned: { weakness: "xss", context: "html", operands: [] } }],
-  ["{,document.}location.{assign,replace}", sink("redirect", "redirect")],
-  ["{,document.}location.href", { assigned: { weakness: "redirect", context: "redirect", operands: [] } }],
+  ["{,document.}location.{assign,replace}", sink("redirect", "navigation")],
+  ["{,document.}location.href", { assigned: { weakness: "redirect", context: "navigation", operands: [] } }],
   [
     `ejs.{render,compile} pug.{render,compile} handlebars.compile nunjucks.{renderString,compile} dot.{template,compile}
      {lodash,underscore}.template`,
@@ -77,6 +77,8 @@ const MARKUP: Row[] = [
     ESCAPES_HTML,
   ],
   ["{dompurify,isomorphic-dompurify}.sanitize sanitize-html xss{,.filterXSS}", CLEANS_MARKUP],
+  ["{dompurify,isomorphic-dompurify}.sanitize", { settings: ["setConfig", "addHook"] }],
+  ["sanitize-html xss{,.filterXSS}", { settings: ["allowedTags", "allowedAttributes", "whiteList"] }],
 ];
 
 export const WEB: Row[] = [...REQUESTS, ...RESPONSES, ...MARKUP];

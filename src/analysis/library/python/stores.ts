@@ -15,6 +15,7 @@ const SQL: Row[] = [
     "*.{fetch,fetch_all,fetch_one}",
     sink("sql", "sql", "0 query", { when: spelled("0 query", /^\s*(select|with)\b/i) }),
   ],
+  ["psycopg2.extensions.AsIs", sink("sql", "literal")],
   ["*.extra", sink("sql", "literal", "0 select")],
   ["*.extra", sink("sql", "sql", "1 3 4 where tables order_by")],
   [`${PSYCOPG}.{Identifier,Literal}`, marking("sql", "sql-literal")],

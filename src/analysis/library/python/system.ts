@@ -28,7 +28,7 @@ const PROCESSES: Row[] = [
 
 const CODE: Row[] = [
   ["eval exec compile", sink("code", "code", "0 source")],
-  ["__import__ importlib.import_module runpy.run_{path,module}", sink("code", "literal", "0 name")],
+  ["__import__ importlib.import_module runpy.run_{path,module}", sink("code", "literal", "0 1 name package")],
   [
     "ast.literal_eval",
     { ...sink("code", "literal", "0", { safeBecause: "It reads literals, and runs no code." }), model: "parsed" },
@@ -50,7 +50,7 @@ const FILES: Row[] = [
   ["*.save", sink("path", "file", "0 dst", { when: spelled("0 dst", TEXT) })],
   [
     `os.{listdir,scandir,walk,mkdir,makedirs,rmdir,removedirs,chmod,chown,chdir} ${OS_PATH}.isdir shutil.rmtree glob.{glob,iglob}`,
-    sink("path", "folder", "0 path name top"),
+    sink("path", "folder", "0 path name top root_dir pathname"),
   ],
   [
     "os.{rename,replace,symlink,link} shutil.{copy,copy2,copyfile,copytree,move}",
@@ -100,13 +100,15 @@ const NETWORK: Row[] = [
   [`${SESSION}.${VERBS} urllib{.request,2}.{urlopen,Request,urlretrieve}`, sink("ssrf", "request", "0 url fullurl")],
   [`${SESSION}.{request,stream} urllib3{,.PoolManager}.request`, sink("ssrf", "request", "1 url")],
   [`${SESSION}.{${VERBS},request,stream}`, sink("ssrf", "literal", "proxy proxies")],
+  [`${SESSION}.{${VERBS},request,stream}`, { settings: ["proxies", "base_url", "mount"] }],
+  ["urllib{.request,2}.{urlopen,Request}", { settings: ["full_url", "set_proxy"] }],
   // They also open `file:` addresses.
   ["urllib{.request,2}.{urlopen,Request,urlretrieve}", sink("path", "request", "0 url", { isQuiet: true })],
   ["urllib.request.urlretrieve", sink("path", "file", "1 filename")],
   // A module, and not the request of a server.
   ["urllib.request", {}],
   ["urllib{.request,2}.Request", { model: "identity" }],
-  ["http.client.{HTTPConnection,HTTPSConnection} socket.create_connection", sink("ssrf", "literal", "0 host")],
+  ["http.client.{HTTPConnection,HTTPSConnection} socket.create_connection", sink("ssrf", "literal", "0 1 host port")],
 ];
 
 const LOADS_DATA = "This loader makes nothing but plain data.";

@@ -1,6 +1,6 @@
 // Flask, Django, FastAPI and the smaller servers: requests, responses and templates.
 import { CLEANS_MARKUP, ESCAPES_HTML_TEXT, removing, WRITES_JSON } from "../sanitizers.js";
-import { type Framework, modelled, NOT_HTML, type Row, sink, spelled } from "../table.js";
+import { type Framework, INERT_TYPE, modelled, type Row, sink, spelled } from "../table.js";
 
 const FLASK = "{flask,quart}";
 const STARLETTE = "{fastapi,starlette}.responses";
@@ -34,12 +34,13 @@ const REQUESTS: Row[] = [
 ];
 
 const RESPONSES: Row[] = [
+  [`${FLASK}.make_response`, { ...sink("xss", "body"), model: "response" }],
   [
-    `${FLASK}.{make_response,Response,wrappers.Response} werkzeug{,.wrappers}.Response {fastapi,${STARLETTE}}.Response ${STARLETTE}.HTMLResponse
+    `${FLASK}.{Response,wrappers.Response} werkzeug{,.wrappers}.Response {fastapi,${STARLETTE}}.Response ${STARLETTE}.HTMLResponse
      ${DJANGO}.HttpResponse{,BadRequest,NotFound,Forbidden,ServerError}`,
     {
-      ...sink("xss", "body", "0 content response", {
-        unless: spelled("mimetype content_type media_type", NOT_HTML),
+      ...sink("xss", "content", "0 content response", {
+        unless: spelled("mimetype content_type media_type", INERT_TYPE),
         safeBecause: "The response has a media type that no browser runs.",
       }),
       model: "response",
