@@ -27,9 +27,10 @@ const BEFORE_LITERAL = [
 ];
 const LITERAL_OPENING = `(?:[bruL@]|_T\\()?(\\\\{0,3}(?:"""|'''|["'\`]))`;
 const ASSIGNED_LITERAL = new RegExp(`(?:${BEFORE_LITERAL.join("|")})${LITERAL_OPENING}`, "y");
-const ARGUMENT_LITERAL = new RegExp(`(?:\\(|["'],${GAP}| )${LITERAL_OPENING}`, "y");
-/** `setPassword("…")`, `getenv("DB_PASSWORD", "…")`, `#define PASSWORD "…"`, `--password "…"` */
-const TAKES_ARGUMENT = /(?:\b(?:set|with)[A-Z_]\w*|\(["'][A-Z\d_]+|(?:#define|ENV) \w+|\s--[\w-]+|WITH PASSWORD)$/;
+const ARGUMENT_LITERAL = new RegExp(`(?:\\(|["']?,${GAP}| )${LITERAL_OPENING}`, "y");
+/** `setPassword("…")`, `getenv("DB_PASSWORD", "…")`, `#define PASSWORD "…"`, `--password "…"`, `strcmp(password, "…")` */
+const TAKES_ARGUMENT =
+  /(?:\b(?:set|with)[A-Z_]\w*|\(["'][A-Z\d_]+|(?:#define|ENV) \w+|\s--[\w-]+|WITH PASSWORD|(?:cmp|cpy|[Ee]quals?|compare_digest)\([\w$.>-]*)$/;
 
 const ASSIGNED_WORD = new RegExp(`(${GAP}[=:]${GAP}|\\r?\\n${GAP}value: | |>)([^\\s"'\`\\0<\\\\]{1,160})`, "y");
 const REST_OF_WORD = /[^\s"'`\0<\\]*/y;

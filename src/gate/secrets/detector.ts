@@ -1,5 +1,6 @@
 import { getEnvironmentData, setEnvironmentData } from "node:worker_threads";
 import { findAssignedSecrets } from "./assignments.js";
+import { findBlockSecrets } from "./blocks.js";
 import { KnownSecrets } from "./known.js";
 import { loadPreset } from "./preset.js";
 import { findCredentials, findShapedSecrets } from "./shapes.js";
@@ -98,7 +99,12 @@ export class Detector {
   #find(text: string): Span[] {
     // The preset reports a URL or a key block whole. Our rules take just the secret from it, and keep the rest.
     const byPreset = this.#findByPreset(text).filter(({ start, end }) => !isCoveredByOwnRule(text.slice(start, end)));
-    const byOwnRules = [findShapedSecrets(text), findCredentials(text), findAssignedSecrets(text)];
+    const byOwnRules = [
+      findShapedSecrets(text),
+      findCredentials(text),
+      findAssignedSecrets(text),
+      findBlockSecrets(text),
+    ];
     return byPreset.concat(...byOwnRules, registered.find(text));
   }
 }

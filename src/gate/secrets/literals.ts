@@ -4,7 +4,7 @@ import { REDACTED } from "./spans.js";
 export type Sensitivity = "always" | "often";
 
 const KEY_KINDS = "api|access|secret|private|signing|encryption|master|account|auth|app|client|licen[cs]e|hmac|jwt|aes";
-const ALWAYS = `pass(?:word|wd|phrase|code)?|pwd|secret|(?:${KEY_KINDS})[ _.-]?key|(?:api|access|auth|refresh)[_.-]?token`;
+const ALWAYS = `pass(?:word|wd|phrase|code)?|pwd|secret(?:_?string)?|(?:${KEY_KINDS})[ _.-]?key|(?:api|access|auth|refresh)[_.-]?token`;
 const OFTEN = "token|pw|credentials?|auth|authorization|cookie|session[_-]?id|signature|sig";
 
 /** The end of a sensitive name, as the source of a case-insensitive expression. */

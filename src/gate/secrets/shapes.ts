@@ -25,6 +25,7 @@ const AUTHORIZATION = /\b(?:[Bb]earer|Basic|Token) {1,8}([\w.~+/-]{8,}=*)/dg;
 const USER_OPTION = /\bcurl [^\n\0]{0,200}?(?:-u|--user) ["']?[^\s:\0]{1,64}:([^\s"'\0]{1,256})/dg;
 
 const CLIENT_OPTION = /\b(?:(?:mysql|mariadb)[\w-]{0,8} (?:[^\n\0]{0,200}? )?-p|sshpass -p ?)'?([^\s"'\0]{1,256})/dg;
+const CHANGED_PASSWORD = /\becho ["']?[\w.-]{1,64}:([^\s"'\0]{1,256})["']? ?\| ?(?:sudo )?chpasswd/dg;
 /** The second argument of `auth=(…)`, `HTTPBasicAuth(…)`, `.login(…)` and their like. */
 const LOGIN_ARGUMENT =
   /(?:\bauth ?= ?|(?:Basic|Digest|Proxy)Auth|PasswordCredentials|\.login)\([^,()\n\0]{1,80}, {0,8}\\?["']([^"'\\\n\0]{1,256})\\?["'] ?[,)]/dg;
@@ -41,7 +42,7 @@ export function findCredentials(text: string): Span[] {
   const collect = (pattern: RegExp, isSecret: (value: string) => boolean): void => {
     for (const match of text.matchAll(pattern)) if (isSecret(match[1] ?? "")) spans.push(spanOfGroup(match, 1));
   };
-  for (const pattern of [URL_PASSWORD, USER_OPTION, CLIENT_OPTION, LOGIN_ARGUMENT])
+  for (const pattern of [URL_PASSWORD, USER_OPTION, CLIENT_OPTION, CHANGED_PASSWORD, LOGIN_ARGUMENT])
     collect(pattern, (value) => !isPlaceholder(value));
   collect(AUTHORIZATION, (value) => looksGenerated(value) || value.endsWith("="));
   return spans;
