@@ -32,6 +32,16 @@ describe("policy check", () => {
     expect(stdout).toMatch(/policies.a b\.cedar:1:9: .*\n.*policies.zz-own\.cedar:8:8: .*did you mean `citations`/);
   });
 
+  test.each([
+    ['resource.severity == "Critical"', 'resource.severity is never "Critical"; use one of info, low'],
+    ['["refuted", "reproducd"].contains(resource.poc)', 'resource.poc is never "reproducd"'],
+    ['principal in Role::"devil_advocate"', 'nobody has the role "devil_advocate"'],
+  ])("warns that %s is never true", async (condition, warning) => {
+    const { stdout } = await reviewing(withFile(forbid("typo", "emit_to_seed", condition))).policy("check");
+    expect(stdout).toContain(`warning: ${warning}`);
+    expect(stdout).not.toContain("nothing is wrong");
+  });
+
   test("gives a broken invariant's whole request as JSON", async () => {
     const { status, json } = await reviewing(withoutRule("rebuttal-needs-proof")).policy("check", "--json");
     expect([status, json.ok, json.problems]).toEqual([1, false, []]);
@@ -53,6 +63,15 @@ describe("policy check", () => {
 
 describe("policy test", () => {
   const CASE = "cases:\n  - name: scouts store\n    as: pattern_scout\n    action: store_finding\n";
+
+  test("refuses a value that a fact never has, and warns of a role that no rule names", async () => {
+    const run = (written) => {
+      const cases = `cases: [{ name: a, action: emit_to_seed, expect: deny, ${written} }]`;
+      return reviewing(DEFAULTS, { "policies/tests.yaml": cases }).policy("test");
+    };
+    expect((await run("as: reporter, resource: { severity: Low }")).stderr).toContain('is never "Low"');
+    expect((await run("as: { kind: agent, roles: [reportr] }")).stderr).toContain('no rule names the role "reportr"');
+  });
 
   test("runs findgate's own cases when there are no others, and shows what an edit changed", async () => {
     const { status, stdout } = await reviewing(

@@ -8,6 +8,7 @@ import type { Decision, PolicySet, Question } from "../../policy/policy-set.js";
 import { NAME, ROLES } from "../../policy/solver/translate.js";
 import { isRecord } from "../../record.js";
 import { plainRequest } from "./plain-request.js";
+import { misspelling } from "./spelling.js";
 import type { Supplied } from "./supplied.js";
 
 const facts = z.custom<Record<string, unknown>>(isRecord, "write it as keys with values").default({});
@@ -107,6 +108,8 @@ function requestOf(written: WrittenCase, supplied: Supplied, placeOf: PlaceOf): 
       }
       const mismatch = valueMismatch(type, value);
       if (mismatch !== undefined) throw refuse(path, `${path.join(".")}${mismatch}`);
+      const misspelt = misspelling(path.join("."), value);
+      if (misspelt) throw refuse(path, misspelt);
       stated.set(path.join("."), value as Value);
     }
   };

@@ -3,6 +3,7 @@ import { FIRST_PRINCIPALS, type Principal } from "../../../engagement/principals
 import { writeOutputFile } from "../../../files.js";
 import { findLockout, findUnfit } from "../../../gate/policy/admission.js";
 import { checkInvariants, explainResult, type InvariantResult } from "../../../gate/policy/invariants.js";
+import { findMisspellings } from "../../../gate/policy/spelling.js";
 import { suppliedFacts } from "../../../gate/policy/supplied.js";
 import { type Bundle, differingFiles, listPolicyFiles, readBundle } from "../../../policy/bundle.js";
 import { formatProblem, type Problem } from "../../../policy/errors.js";
@@ -53,7 +54,7 @@ export async function run(call: Call<Options>): Promise<ExitStatus> {
       ? [differing.length > 0 ? `Not what is in force: ${differing.join(", ")}.` : "These are the policies in force."]
       : []),
     failures === 0
-      ? `${plural(bundle.files.length, "policy file")} checked, and nothing is wrong.`
+      ? `${plural(bundle.files.length, "policy file")} checked, ${found.warnings.length > 0 ? `with ${plural(found.warnings.length, "warning")}` : "and nothing is wrong"}.`
       : `${plural(failures, "check")} failed.`,
   ]);
   return failures === 0 ? EXIT.done : EXIT.failed;
@@ -65,7 +66,10 @@ async function check(bundle: Bundle, principals: readonly Principal[]): Promise<
   const supplied = await suppliedFacts();
   const unfit = await findUnfit(policies, supplied);
   const layout = bundle.files.flatMap((file) => findFormatProblem(file) ?? []);
-  const found = { problems: [...unfit, ...layout], warnings: policies.warnings };
+  const found = {
+    problems: [...unfit, ...layout],
+    warnings: [...policies.warnings, ...findMisspellings(policies, principals)],
+  };
   if (unfit.length > 0) return { ...found, invariants: [] };
   return {
     ...found,

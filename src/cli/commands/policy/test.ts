@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { FIRST_PRINCIPALS } from "../../../engagement/principals.js";
 import { DEFAULT_POLICIES } from "../../../gate/furnish.js";
 import { type CaseResult, readCases, runCase } from "../../../gate/policy/cases.js";
+import { rolesInUse, rolesNamed } from "../../../gate/policy/spelling.js";
 import { suppliedFacts } from "../../../gate/policy/supplied.js";
 import type { Call } from "../../call.js";
 import { EXIT, type ExitStatus } from "../../exit.js";
@@ -16,8 +18,16 @@ export async function run({ args: [named], options, out }: Call<FolderOption, [s
   const files = named.length > 0 ? named : [usual];
 
   const cases: CaseResult[] = [];
+  const roles = new Set([
+    ...rolesInUse(policies, FIRST_PRINCIPALS),
+    ...[...policies.rules.values()].flatMap(rolesNamed),
+  ]);
   for (const path of files) {
-    for (const each of await readCases(path, await suppliedFacts())) cases.push(runCase(policies, each));
+    for (const each of await readCases(path, await suppliedFacts())) {
+      cases.push(runCase(policies, each));
+      for (const role of each.request.principal.roles.filter((role) => !roles.has(role)))
+        out.warn(`${each.place}: no rule names the role ${JSON.stringify(role)}.`);
+    }
   }
   const failed = cases.filter(({ ok }) => !ok);
   const deciding = new Set(cases.flatMap(({ actual }) => actual.reasons));
