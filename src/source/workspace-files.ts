@@ -6,6 +6,8 @@ import { pathWithin } from "./place.js";
 
 const POLICY_OR_SETTING = /^(?:policies\/.*\.cedar(?:schema)?|(?:keys|journal)\/\.git(?:ignore|attributes))$/s;
 const ENGAGEMENT_FILE = /^(?:keys\/([^/]+)\.(?:key|pub)$|journal\/([^/]+)\/)/;
+const HANDOFF_FILE = /^handoff\/([^/]+)\/(?:engagement-seed\.json$|findings\.sarif$|report\.(?:md|html)$|fixes\/F-\d)/;
+const FIX_FILE = /^(.*?)(?:^|\/)fixes\/F-\d+(?:\.patch$|\/)/s;
 const ASSESSMENT_FILE = /(?:^|\/)verify-(?:results\.json|events\.jsonl)$/;
 const SEED = "engagement-seed.json";
 const REPORT_FILES = new Set([SEED, "findings.sarif", "report.md", "report.html"]);
@@ -32,7 +34,7 @@ export function withoutWorkspaceFiles(root: string, workspace: string, listing: 
     if (prefix === undefined || !path.startsWith(prefix)) return false;
     const inner = path.slice(prefix.length);
     const [, keyName, journalName] = ENGAGEMENT_FILE.exec(inner) ?? [];
-    const name = keyName ?? journalName;
+    const name = keyName ?? journalName ?? HANDOFF_FILE.exec(inner)?.[1];
     return name === undefined ? POLICY_OR_SETTING.test(inner) : isEngagement(name);
   }
 
@@ -40,8 +42,8 @@ export function withoutWorkspaceFiles(root: string, workspace: string, listing: 
   function isReport(path: string): boolean {
     if (listing.tracked.has(path)) return false;
     if (ASSESSMENT_FILE.test(path)) return true;
-    if (!REPORT_FILES.has(posix.basename(path))) return false;
-    return existsSync(join(root, posix.dirname(path), SEED));
+    const folder = REPORT_FILES.has(posix.basename(path)) ? posix.dirname(path) : FIX_FILE.exec(path)?.[1];
+    return folder !== undefined && existsSync(join(root, folder, SEED));
   }
 
   return listing.paths.filter((path) => !isWorkspaceFile(path) && !isReport(path));

@@ -62,6 +62,8 @@ test("leaves out the workspace's files, and keeps the application's folders of t
     "policies/findgate.cedarschema": "",
     "out/engagement-seed.json": "",
     "out/report.html": "",
+    "out/fixes/F-1.patch": "",
+    "out/fixes/F-1/regression.py": "",
     "assessment/verify-results.json": "",
   };
   const own = ["app/policies/x.cedar", "journal/views/a.js", "keys/tls.key", "policies/admin.js", "views/report.html"];
@@ -71,6 +73,18 @@ test("leaves out the workspace's files, and keeps the application's folders of t
 
   const nested = writeFiles(scratch({ "a.js": "" }), { "audit/policies/roles.cedar": "" });
   expect(await pathsOf(nested, join(nested, "audit"))).toEqual(["a.js"]);
+});
+
+testWithGit("leaves out an engagement's handoff, also once it is committed", async () => {
+  const own = ["handoff/acme/index.js", "handoff/other/report.html"];
+  const root = repository({
+    "keys/acme.pub": "findgate/acme+00000000+AAAA\n",
+    "handoff/acme/engagement-seed.json": "",
+    "handoff/acme/report.html": "",
+    "handoff/acme/fixes/F-1/regression.py": "",
+    ...Object.fromEntries(own.map((path) => [path, ""])),
+  });
+  expect(await pathsOf(root, root)).toEqual(own);
 });
 
 test("follows a link only to a pinned file", async () => {
