@@ -5,6 +5,7 @@ import { JournalError } from "../journal/errors.js";
 import { sha256Hex } from "../journal/hash.js";
 import { readVerifierFile, suppliedSigner } from "../journal/keys.js";
 import { storeOf } from "../stores.js";
+import { plural } from "../text.js";
 import { checkEngagementName, Workspace } from "../workspace.js";
 import { AuditError } from "./errors.js";
 
@@ -34,9 +35,11 @@ export async function checkPredecessor(name: string, options: Options): Promise<
       closed ||= action === "close_engagement" && decision === "allow";
     }
   };
+  const onTail = (bytes: number): void =>
+    options.onWarning(`${engagement} ends in ${plural(bytes, "byte")} that nobody signed. They are left out.`);
   const store = await storeOf(workspace, engagement, options.store);
   try {
-    const { note } = await checkJournal(store, { verifier, sha256: sha256Hex, visit });
+    const { note } = await checkJournal(store, { verifier, sha256: sha256Hex, visit, onTail });
     if (!closed) options.onWarning(`${engagement} is not closed. If you still have its key, run findgate close on it.`);
     return { engagement, key: verifier.text, checkpoint: note };
   } catch (cause) {

@@ -42,7 +42,11 @@ export async function openGate(options: OpenOptions = {}): Promise<Gate> {
   }
 
   const verifier = await readVerifierFile(workspace.publicKey(name));
-  const signer = await findSigner(workspace.root, name);
+  // A second account cannot read the private key, and needs none to read the record.
+  const signer = await findSigner(workspace.root, name).catch((error: unknown) => {
+    if (error instanceof FindgateError && error.code === "unreadable-file") return undefined;
+    throw error;
+  });
   const { source, now, onWarning } = options;
   const store = await storeOf(workspace, name, options.store);
   const gate = new Gate(new Casebook({ workspace, store, storeUrl: options.store, verifier, signer, source, now }));

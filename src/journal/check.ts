@@ -19,12 +19,14 @@ export interface CheckOptions {
   readonly earlier?: readonly { readonly checkpoint: TreeHead; readonly what: string }[];
   /** Shown the lines in order, before they are proven. Lines must be copied to be kept. */
   readonly visit?: ((lines: readonly Uint8Array[]) => void | Promise<void>) | undefined;
+  /** If given, what a crash left after the checkpoint is reported here and is no failure. */
+  readonly onTail?: ((bytes: number) => void) | undefined;
   readonly onProgress?: ((entries: number) => void) | undefined;
 }
 
 /** Checks a whole journal in constant memory. Returns its checkpoint, or throws a `JournalError` for the first damage. */
 export async function checkJournal(reader: Reader, options: CheckOptions): Promise<Checkpoint> {
-  const { verifier, sha256, earlier = [], visit, onProgress } = options;
+  const { verifier, sha256, earlier = [], visit, onTail, onProgress } = options;
   const head = await reader.head();
   const checkpoint = openStoredCheckpoint(head, verifier);
   const chain = new Chain(
@@ -37,7 +39,8 @@ export async function checkJournal(reader: Reader, options: CheckOptions): Promi
   });
   for (const { checkpoint: old, what } of earlier) checkExtends(checkpoint, old, chain.rootAt(old.size), what);
   const tail = await measureTail(reader, chain.end, head);
-  if (tail.bytes === 0) return checkpoint;
+  if (tail.bytes > 0) onTail?.(tail.bytes);
+  if (tail.bytes === 0 || onTail) return checkpoint;
   throw new JournalError(
     "unsigned-tail",
     `${plural(tail.bytes, "byte")} from entry ${checkpoint.size} on are not covered by the checkpoint. They were added by hand, or a writer crashed before it answered. The next write through the gate moves them into evidence.`,

@@ -168,7 +168,7 @@ export class Journal {
   #requireSigner(): Signing {
     const { name, text } = this.#verifier;
     if (!this.#signer) {
-      const fix = "Put it in keys/NAME.key or in FINDGATE_PRIVATE_KEY.";
+      const fix = "Put it in keys/NAME.key, where this user can read it, or in FINDGATE_PRIVATE_KEY.";
       throw new JournalError("key-missing", `Writing to ${name} takes its private key. ${fix}`);
     }
     if (this.#signer.verifier.text !== text) {

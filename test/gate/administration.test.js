@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { aFinding, newEngagement } from "../support/engagement.js";
@@ -77,4 +77,13 @@ test("attack chains and knowledge triples rest on stored findings only", async (
   const invented = await as("reflector").writeKnowledgeTriple({ ...triple, findings: ["F-1", "F-2"] });
   expect(invented.reasons).toEqual(["linked-findings-must-exist"]);
   expect(invented.message).toMatch(/no finding "F-2"/);
+});
+
+test("a private key that cannot be read stops writing, and not reading", async () => {
+  const { workspace, run } = await newEngagement();
+  const privateKey = join(workspace, "keys/acme.key");
+  rmSync(privateKey);
+  mkdirSync(privateKey);
+  expect((await run(["list"])).status).toBe(0);
+  expect((await run(["trace"])).stderr).toContain("where this user can read it");
 });
