@@ -16,9 +16,14 @@ const EXPLANATIONS: Readonly<Record<string, string>> = {
   ENOSPC: "the disk is full. Free some space and try again.",
 };
 
+const NO_FOLDER = "its folder is missing, or the file system is read-only. Check the path.";
+
 /** A system error about a path that the user named, in words. */
 export function fileError(verb: "read" | "write", path: string, cause: unknown): FindgateError {
-  const explanation = EXPLANATIONS[errnoOf(cause) ?? ""] ?? messageOf(cause);
+  const errno = errnoOf(cause) ?? "";
+  // Making folders on a read-only file system fails with ENOENT too.
+  const lacksFolder = verb === "write" && errno === "ENOENT";
+  const explanation = lacksFolder ? NO_FOLDER : (EXPLANATIONS[errno] ?? messageOf(cause));
   const code = verb === "read" ? "unreadable-file" : "unwritable-file";
   return new FindgateError("input", code, `Cannot ${verb} ${path}: ${explanation}`, { cause });
 }

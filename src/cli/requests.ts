@@ -18,7 +18,7 @@ const NEWLINE = 0x0a;
 export async function* readRequests(source: AsyncIterable<Buffer>, name: string): AsyncGenerator<unknown> {
   const documents = new Documents(name);
   try {
-    for await (const lines of linesOf(source, name)) {
+    for await (const lines of linesOf(source, () => documents.tooLong())) {
       for (const line of lines) yield* documents.add(line);
     }
   } catch (error) {
@@ -27,13 +27,8 @@ export async function* readRequests(source: AsyncIterable<Buffer>, name: string)
   yield* documents.flush();
 }
 
-function tooLong(name: string): FindgateError {
-  const message = `A request in ${name} is larger than the limit of ${MAX_REQUEST_LENGTH / MIB} MiB. Use JSON Lines: one request a line.`;
-  return new FindgateError("input", "too-large", message);
-}
-
 /** The lines that each chunk completes. Wide encodings come from files, not live pipes, so they are read whole. */
-async function* linesOf(source: AsyncIterable<Buffer>, name: string): AsyncGenerator<string[]> {
+async function* linesOf(source: AsyncIterable<Buffer>, tooLong: () => Error): AsyncGenerator<string[]> {
   let held: Buffer[] = [];
   let heldLength = 0;
   let isWide: boolean | undefined;
@@ -41,7 +36,7 @@ async function* linesOf(source: AsyncIterable<Buffer>, name: string): AsyncGener
   for await (const chunk of source) {
     held.push(chunk);
     heldLength += chunk.length;
-    if (heldLength > MAX_REQUEST_LENGTH) throw tooLong(name);
+    if (heldLength > MAX_REQUEST_LENGTH) throw tooLong();
     if (!chunk.includes(NEWLINE)) continue;
     isWide ??= (sniffEncoding(Buffer.concat(held))?.encoding ?? "utf-8") !== "utf-8";
     if (isWide) continue;
@@ -85,10 +80,16 @@ class Documents {
 
     this.#lines.push(line);
     this.#length += line.length;
-    if (this.#length > MAX_REQUEST_LENGTH) throw tooLong(this.#name);
+    if (this.#length > MAX_REQUEST_LENGTH) throw this.tooLong();
     const change = depthChange(line);
     this.#depth += change ?? 0;
     if (this.#depth <= 0 || (change === undefined && this.#lines.length === 1)) yield* this.flush();
+  }
+
+  tooLong(): FindgateError {
+    const place = `line ${this.#lineNumber - this.#lines.length + 1} of ${this.#name}`;
+    const message = `The request at ${place} is larger than the limit of ${MAX_REQUEST_LENGTH / MIB} MiB, so nothing from there on was submitted. Shorten it, or write a list as one request a line.`;
+    return new FindgateError("input", "too-large", message);
   }
 
   /** Whether the lines so far are laid out as one document, and stop where a value would follow. */

@@ -93,7 +93,7 @@ export async function initEngagement(options: InitOptions): Promise<Opened> {
   const store = await storeOf(workspace, name, options.store);
   try {
     if (await hasJournal(store)) {
-      const message = `The database already has an engagement ${name}, and a journal is never overwritten. Choose another name.`;
+      const message = `${options.store ? "The database" : workspace.root} already has an engagement ${name}, and a journal is never overwritten. Choose another name.`;
       throw new GateError("input", "already-exists", message);
     }
     await furnish(workspace, bundle);

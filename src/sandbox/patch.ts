@@ -116,7 +116,7 @@ function patchFile(original: Uint8Array, hunks: readonly StructuredPatchHunk[], 
       const pinned = lines[next];
       next += 1;
       if (pinned?.replace(/\r?\n$/, "") !== content)
-        throw doesNotApply(`${path}:${next} is not what the patch expects.`);
+        throw doesNotApply(`${path}:${next} is not what the patch expects.`, remedyFor(content));
       if (!line.startsWith("-")) parts.push(pinned);
     }
   }
@@ -146,6 +146,13 @@ function leavesTree(problem: string): SandboxError {
   return new SandboxError("input", "patch-leaves-tree", `The patch leaves the tree: ${problem}. ${REMAKE}`);
 }
 
-function doesNotApply(problem: string): SandboxError {
-  return new SandboxError("input", "patch-does-not-apply", `The patch does not apply: ${problem} ${REMAKE}`);
+/** Agents are shown code without its secrets, so they cannot copy such a line. */
+function remedyFor(line: string): string {
+  return line.includes("[REDACTED]")
+    ? "That line was shown redacted. Keep it out of the hunk, with less context."
+    : REMAKE;
+}
+
+function doesNotApply(problem: string, remedy = REMAKE): SandboxError {
+  return new SandboxError("input", "patch-does-not-apply", `The patch does not apply: ${problem} ${remedy}`);
 }

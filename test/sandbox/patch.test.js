@@ -28,6 +28,11 @@ test("a diff of any two texts turns one into the other", async () => {
   );
 });
 
+test("a patch that copies a redacted line is told to leave it out", async () => {
+  const hunk = HUNK.replace(" one", ' key = "[REDACTED]"');
+  await expect(applied(edit("a/src/app.js", "b/src/app.js", hunk))).rejects.toThrow("shown redacted");
+});
+
 test.each([
   ["git", edit("a/src/app.js", "b/src/app.js")],
   ["no prefix", edit("src/app.js", "src/app.js")],

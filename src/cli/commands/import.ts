@@ -27,6 +27,8 @@ export function run(call: Call<Options, [string[]]>): Promise<ExitStatus> {
       out.progress(`Importing ${name}: ${done} of ${total}`),
     );
     for (const warning of [...summary.scans.flatMap(warningsAbout), ...summary.denials]) out.warn(warning);
+    const refused = inputs.length - summary.scans.length;
+    if (refused > 0) out.warn(`The counts leave out the results of ${plural(refused, "log")} that the gate refused.`);
     out.result(summary, () => describe(summary, options.dryRun === true));
     return summary.denials.length > 0 ? EXIT.denied : EXIT.done;
   });

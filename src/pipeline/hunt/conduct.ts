@@ -3,7 +3,7 @@ import { type Hunt, STAGES, type Stage, type StageResult } from "../../engagemen
 import { FindgateError, messageOf } from "../../errors.js";
 import { type Report, writeReport } from "../../report/report.js";
 import { plural, truncate } from "../../text.js";
-import { allowed, ran, type StageContext } from "./context.js";
+import { allowed, ran, type StageContext, skipped } from "./context.js";
 import { cartographer, specifier, taintTracer } from "./mechanical-stages.js";
 import { chainBuilder, devilsAdvocate, patternScout, pocForge, reflector } from "./model-stages.js";
 import { patcher } from "./patcher.js";
@@ -32,9 +32,11 @@ export type HuntContext = Omit<StageContext, "stage" | "caller" | "onProgress">;
 /** Runs the stages that have not ended yet, the last of which signs the handoff. */
 export async function conduct(context: HuntContext, fix: boolean): Promise<Report> {
   for (const stage of stagesLeft(context.hunt())) {
-    if (stage === "report" || (stage === "patcher" && !fix)) continue;
+    const isUnwanted = stage === "patcher" && !fix;
+    if (stage === "report" || (isUnwanted && context.hunt().running !== stage)) continue;
     const within = await start(context, stage);
-    await end(within, await WORK[stage](within).catch((error: unknown) => failure(error, within)));
+    if (isUnwanted) await end(within, skipped("it was interrupted, and the hunt was resumed without --fix"));
+    else await end(within, await WORK[stage](within).catch((error: unknown) => failure(error, within)));
   }
 
   const within = await start(context, "report");

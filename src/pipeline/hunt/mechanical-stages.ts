@@ -7,11 +7,11 @@ import { traceTree } from "../trace.js";
 import { firstFew } from "../words.js";
 import { allowed, ran, type StageContext } from "./context.js";
 
-export async function cartographer({ gate, caller, signal, onProgress }: StageContext): Promise<StageResult> {
+export async function cartographer({ gate, caller, unpinned, signal, onProgress }: StageContext): Promise<StageResult> {
   onProgress("Parsing the tree…");
   const { result: map } = allowed(await unlessAborted(gate.actor(caller, signal).recordCodeMap(), signal));
   const languages = map.languages.map(({ language, files }) => plural(files, `${language} file`));
-  const unparsed = map.unparsed.map(({ path }) => path);
+  const unparsed = map.unparsed.map(({ path }) => path).filter((path) => !unpinned.includes(path));
   return ran(
     languages.length > 0
       ? `${languages.join(", ")}, ${plural(map.routes.length, "route")}`

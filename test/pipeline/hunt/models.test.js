@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { openGate } from "../../../src/gate/open.js";
 import { modelServer } from "../model-server.js";
 import { byRole, call, huntingGround, outcomes, ROLE_FINDING, roleOf } from "./support.js";
 
@@ -109,4 +110,19 @@ test("a cancelled hunt resumes where it was, and pays for nothing twice", async 
     new Set(["devils_advocate", "verifier", "reflector"]),
   );
   expect(ground.entries().filter(({ action }) => action === "end_stage")).toHaveLength(11);
+});
+
+test("a patcher that was interrupted is named as skipped when the hunt resumes without --fix", async () => {
+  const stop = new AbortController();
+  const ground = huntingGround();
+  const onEvent = ({ type, stage }) => type === "stage_ended" && stage === "verifier" && stop.abort();
+  const { hunt } = await ground.hunt({ fix: true, signal: stop.signal, onEvent });
+  const gate = await openGate({ workspace: ground.workspace });
+  const operator = gate.actor({ principal: "operator", via: "claimed", hunt });
+  await operator.startHunt({ fix: true, generator: [], advocate: [] });
+  expect(await operator.startStage({ stage: "patcher" })).toMatchObject({ decision: "allow" });
+  await gate.close();
+
+  expect(outcomes(await ground.hunt()).patcher).toBe("skipped");
+  expect(JSON.stringify(ground.seed().limits)).toContain("resumed without --fix");
 });
