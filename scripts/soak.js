@@ -81,9 +81,11 @@ for await (const { input } of engagement.log()) titles.push(input.title);
 await engagement.close();
 
 const lost = [...acknowledged].filter(([seq, title]) => titles[seq] !== title);
-const { error, entries, replay } = await verifyReplay(folder, { key, since, sources: [source] });
+// A bare writer's entries are no decisions, so there is nothing to replay.
+const verify = values.bare ? verifyChain : verifyReplay;
+const { error, entries } = await verify(folder, { key, since, sources: [source] });
 assert.ifError(error);
 console.log(
-  `${kills} kills, ${acknowledged.size} acknowledged, ${lost.length} lost; ${entries} entries replay, ${replay.from_record.recoveries} of them recoveries`,
+  `${kills} kills, ${acknowledged.size} acknowledged, ${lost.length} lost; ${entries} entries ${values.bare ? "verify" : "replay"}`,
 );
 assert.deepEqual(lost, []);
