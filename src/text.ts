@@ -90,3 +90,6 @@ export function truncate(text: string, length: number): string {
 export function plural(count: number, one: string, many = `${one}s`): string {
   return `${count} ${count === 1 ? one : many}`;
 }
+
+/** What stands where a secret stood. */
+export const REDACTED = "[REDACTED]";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { parsePatch, type StructuredPatch, type StructuredPatchHunk } from "diff";
 import { messageOf } from "../errors.js";
-import { type DecodedText, decodeText } from "../text.js";
+import { type DecodedText, decodeText, REDACTED } from "../text.js";
 import { SandboxError } from "./errors.js";
 import type { Changes, TreeView } from "./view.js";
 
@@ -148,9 +148,7 @@ function leavesTree(problem: string): SandboxError {
 
 /** Agents are shown code without its secrets, so they cannot copy such a line. */
 function remedyFor(line: string): string {
-  return line.includes("[REDACTED]")
-    ? "That line was shown redacted. Keep it out of the hunk, with less context."
-    : REMAKE;
+  return line.includes(REDACTED) ? "That line was shown redacted. Keep it out of the hunk, with less context." : REMAKE;
 }
 
 function doesNotApply(problem: string, remedy = REMAKE): SandboxError {

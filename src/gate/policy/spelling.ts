@@ -33,15 +33,16 @@ export function misspelling(fact: string, value: unknown): string | undefined {
   return `${fact} is never ${JSON.stringify(value)}; use one of ${words.join(", ")}`;
 }
 
-/** The roles that somebody holds or that are permitted something. */
-export function rolesInUse(policies: PolicySet, principals: readonly Principal[]): Set<string> {
-  const permits = [...policies.rules.values()].filter(({ effect }) => effect === "permit");
-  return new Set([...principals.flatMap(({ roles }) => roles), ...permits.flatMap(rolesNamed)]);
+/** The roles that one of the principals holds or one of the rules names. */
+export function rolesOf(principals: readonly Principal[], rules: readonly Rule[]): Set<string> {
+  return new Set([...principals.flatMap(({ roles }) => roles), ...rules.flatMap(rolesNamed)]);
 }
 
 export function findMisspellings(policies: PolicySet, principals: readonly Principal[]): Problem[] {
-  const roles = rolesInUse(policies, principals);
-  return [...policies.rules.values()].flatMap((rule) => {
+  const rules = [...policies.rules.values()];
+  const permits = rules.filter(({ effect }) => effect === "permit");
+  const roles = rolesOf(principals, permits);
+  return rules.flatMap((rule) => {
     const strangers = rolesNamed(rule).filter((role) => !roles.has(role));
     const messages = [
       ...strangers.map((role) => `nobody has the role ${JSON.stringify(role)}, and no rule permits it anything`),
@@ -51,7 +52,7 @@ export function findMisspellings(policies: PolicySet, principals: readonly Princ
   });
 }
 
-export function rolesNamed({ scope, conditions }: Rule): string[] {
+function rolesNamed({ scope, conditions }: Rule): string[] {
   const roles: string[] = [];
   JSON.stringify([scope.principal, conditions], (_, value) => {
     if (value?.type === "Role") roles.push(value.id);

@@ -1,5 +1,6 @@
-/** What stands where a secret stood. */
-export const REDACTED = "[REDACTED]";
+import { REDACTED } from "../../text.js";
+
+export { REDACTED };
 
 /** Where a secret stands in a text, in UTF-16 units, `end` excluded. */
 export interface Span {

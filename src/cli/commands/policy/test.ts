@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { FIRST_PRINCIPALS } from "../../../engagement/principals.js";
 import { DEFAULT_POLICIES } from "../../../gate/furnish.js";
 import { type CaseResult, readCases, runCase } from "../../../gate/policy/cases.js";
-import { rolesInUse, rolesNamed } from "../../../gate/policy/spelling.js";
+import { rolesOf } from "../../../gate/policy/spelling.js";
 import { suppliedFacts } from "../../../gate/policy/supplied.js";
 import type { Call } from "../../call.js";
 import { EXIT, type ExitStatus } from "../../exit.js";
@@ -18,10 +18,7 @@ export async function run({ args: [named], options, out }: Call<FolderOption, [s
   const files = named.length > 0 ? named : [usual];
 
   const cases: CaseResult[] = [];
-  const roles = new Set([
-    ...rolesInUse(policies, FIRST_PRINCIPALS),
-    ...[...policies.rules.values()].flatMap(rolesNamed),
-  ]);
+  const roles = rolesOf(FIRST_PRINCIPALS, [...policies.rules.values()]);
   for (const path of files) {
     for (const each of await readCases(path, await suppliedFacts())) {
       cases.push(runCase(policies, each));
